@@ -1,0 +1,1 @@
+"""Evidence about a crowd: agreement, evaluation against gold, and flags on workers."""

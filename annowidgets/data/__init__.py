@@ -1,0 +1,1 @@
+"""Validated annotations, and the ids, limits and gold that go with them."""

@@ -1,0 +1,1 @@
+"""The labelled, pandas-facing face of the models."""

@@ -1,0 +1,138 @@
+"""The interface that all estimators share: Crowd-Kit's, over a fit that can be watched and stopped."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations, as_annotations
+from annowidgets.data.gold import Gold, match_gold
+from annowidgets.errors import InputError, NotFittedError
+from annowidgets.estimators.estimates import Estimates
+from annowidgets.progress import with_progress
+
+
+@dataclass(frozen=True)
+class Step:
+    """One moment of a fit. Yielding it is cheap; the work of a snapshot is done only when asked."""
+
+    stage: str
+    """Such as "distances", "em", "compiling" or "map"."""
+    iteration: int
+    snapshot: Callable[[], Any] | None = None
+    """Builds the estimator as fitted so far. None while there is nothing new; the last step has one."""
+
+
+class Estimator(ABC):
+    """Subclasses keep their arguments unchanged as attributes, and implement `_steps`."""
+
+    data_: Annotations
+    gold_: Gold
+    estimates_: Estimates
+
+    @abstractmethod
+    def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
+        """Runs the fit without changing `self`; snapshots come from `_fitted`."""
+
+    def iter_fit(self, data: Any, true_labels: Any = None, previous: Self | None = None) -> Iterator[Step]:
+        """Fits one iteration at a time. `previous`, fitted to the same data, lends the work it has done."""
+        data = as_annotations(data, getattr(self, "kind", None), getattr(self, "distance", None))
+        if previous is not None and previous.data_ is not data:
+            previous = None
+        return self._steps(data, match_gold(data, true_labels), previous)
+
+    def fit(self, data: Any, true_labels: Any = None) -> Self:
+        """Fits to the end. If interrupted, the estimator keeps the result that it had."""
+        latest = None
+        for step in with_progress(self.iter_fit(data, true_labels), type(self).__name__):
+            latest = step.snapshot or latest
+        assert latest is not None
+        self.__dict__ = vars(latest())
+        return self
+
+    def fit_predict(self, data: Any, true_labels: Any = None) -> pd.Series:
+        return self.fit(data, true_labels).labels_
+
+    def _fitted(self, data: Annotations, gold: Gold, estimates: Estimates, **more: Any) -> Self:
+        fitted = type(self)(**self.get_params())
+        vars(fitted).update(data_=data, gold_=gold, estimates_=estimates, **more)
+        return fitted
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> Self:
+        known = self.get_params()
+        if unknown := sorted(params.keys() - known.keys()):
+            raise InputError(f"{type(self).__name__} has no setting {unknown[0]!r}; it has {list(known)}.")
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        changed = [
+            f"{name}={getattr(self, name)!r}"
+            for name, parameter in inspect.signature(type(self)).parameters.items()
+            if repr(getattr(self, name)) != repr(parameter.default)
+        ]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    @property
+    def _estimates(self) -> Estimates:
+        if "estimates_" not in vars(self):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(data) first.")
+        return self.estimates_
+
+    @cached_property
+    def labels_(self) -> pd.Series:
+        """The answer for each task."""
+        answers = self._estimates.answer
+        return self.data_.label_series(answers, self.data_.coded.tasks).rename("agg_label")
+
+    @cached_property
+    def skills_(self) -> pd.Series:
+        return pd.Series(self._estimates.skill, index=self.data_.coded.workers, name="skill")
+
+    @property
+    def loss_history_(self) -> list[float]:
+        return list(self._estimates.loss_history)
+
+    @property
+    def notes_(self) -> list[str]:
+        return list(self._estimates.notes)
+
+    @cached_property
+    def annotations_(self) -> pd.DataFrame:
+        """One row a label, with its estimated error."""
+        error, coded = self._estimates.error, self.data_.coded
+        return self.data_.frame.iloc[coded.rows].reset_index(drop=True).assign(error=error)
+
+    @cached_property
+    def tasks_(self) -> pd.DataFrame:
+        estimates = self._estimates
+        return pd.DataFrame(
+            {
+                "answer": self.labels_,
+                "confidence": estimates.confidence,
+                "difficulty": estimates.difficulty,
+                "tie": estimates.tie,
+                "gold": estimates.is_gold,
+                "n_labels": np.diff(self.data_.coded.layout.starts),
+            }
+        )
+
+    @cached_property
+    def workers_(self) -> pd.DataFrame:
+        estimates, layout = self._estimates, self.data_.coded.layout
+        return pd.DataFrame(
+            {
+                "skill": self.skills_,
+                "skill_low": estimates.skill_low,
+                "skill_high": estimates.skill_high,
+                "n_labels": np.bincount(layout.worker, minlength=layout.n_workers),
+            }
+        )

@@ -1,0 +1,1 @@
+"""Gold, its log, refits and suggestions; fully usable without a browser."""

@@ -1,0 +1,1 @@
+"""Seeded, simulated crowds whose truth is known."""

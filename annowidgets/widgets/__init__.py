@@ -1,0 +1,1 @@
+"""Thin adapters between a review and the bundles built from js/."""

@@ -1,0 +1,1 @@
+"""Results out: tables, and the formats of annotation tools."""

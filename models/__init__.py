@@ -1,0 +1,1 @@
+"""Numerics only: integer and float arrays in, frozen results out."""
