@@ -1,0 +1,71 @@
+"""What all widgets share: a committed bundle, and requests from the page (js/shared/client.ts)."""
+
+import logging
+from functools import cache
+from importlib.resources import files
+from typing import Any, ClassVar
+
+import anywidget
+import numpy as np
+import orjson
+
+from annowidgets.errors import AnnoError, InputError
+
+_ARRAY_TYPES = {"b": "uint8", "i": "int32", "u": "int32", "f": "float32"}
+
+
+def pack(value: Any) -> bytes:
+    """JSON for the page's `unpack`. NumPy arrays of numbers travel flat and in binary; NaN becomes null."""
+    body = bytearray()
+
+    def plain(item: Any) -> Any:
+        if not isinstance(item, np.ndarray):
+            return item.item() if isinstance(item, np.generic) else str(item)
+        name = "uint8" if item.dtype == np.uint8 else _ARRAY_TYPES.get(item.dtype.kind)
+        if name is None:
+            return item.tolist()
+        start = len(body)
+        body.extend(item.astype(name, copy=False).tobytes())
+        return {"$array": name, "start": start, "end": len(body)}
+
+    header = orjson.dumps(value, default=plain, option=orjson.OPT_NON_STR_KEYS)
+    return len(header).to_bytes(4, "little") + header + body
+
+
+def describe_error(error: Exception) -> str:
+    """A sentence for the page. An error that is no fault of the user's also goes to the log, in full."""
+    if isinstance(error, AnnoError | OSError):
+        return str(error)
+    logging.getLogger("annowidgets").error("A widget failed", exc_info=error)
+    return f"{type(error).__name__}: {error}"
+
+
+@cache
+def _static(name: str) -> str:
+    return (files("annowidgets") / "static" / name).read_text(encoding="utf-8")
+
+
+class Widget(anywidget.AnyWidget):
+    """Subclasses name their `bundle` (js/entries/<bundle>.ts) and answer its requests in `handle`."""
+
+    bundle: ClassVar[str]
+
+    def __init__(self, **traits: Any) -> None:
+        if unknown := sorted(traits.keys() - set(self.trait_names())):
+            raise InputError(f"{type(self).__name__} has no option {unknown[0]!r}.")
+        self._esm = _static(f"{self.bundle}.js")
+        self._css = _static(f"{self.bundle}.css")
+        super().__init__(**traits)
+        self.on_msg(self._answer)
+
+    def handle(self, name: str, payload: dict[str, Any]) -> Any:
+        """The reply to one request, as `pack` takes it. What this raises, the page gets as a message."""
+        raise InputError(f"{type(self).__name__} does not answer {name!r}.")
+
+    def _answer(self, _widget: Any, message: dict[str, Any], _buffers: Any) -> None:
+        try:
+            reply = pack(self.handle(message["name"], message["payload"]))
+        except Exception as error:  # No cell would show it.
+            self.send({"reply": message["request"], "error": describe_error(error)})
+        else:
+            self.send({"reply": message["request"]}, [reply])
