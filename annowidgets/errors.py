@@ -25,6 +25,10 @@ class LimitError(InputError):
     """Input past one of the adjustable limits."""
 
 
+class UnsavedMarkError(AnnoError, OSError):
+    """The gold log could not be written. The mark is kept in memory and written with the next one."""
+
+
 class NotFittedError(AnnoError, ValueError, AttributeError):
     """A result was asked of an estimator before `fit`."""
 

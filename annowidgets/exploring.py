@@ -1,0 +1,110 @@
+"""`explore`: from a file to a review that shows itself."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.errors import AnnoError, InputError
+from annowidgets.estimators.defaults import default_model, make_model
+from annowidgets.readers import read, read_gold
+from annowidgets.review.guidance import Guidance
+
+
+class Review(Guidance):
+    """Data, gold and a model that refits as gold is marked. In a notebook it shows itself as the explorer."""
+
+    _widget: Any = None
+
+    @property
+    def widget(self) -> Any:
+        """The explorer, for use inside an ipywidgets layout."""
+        if self._widget is None:
+            if self.status.phase == "closed":
+                raise AnnoError("This review is closed: open another with aw.explore to see it.")
+            from annowidgets.widgets.explorer import Explorer
+
+            self._widget = Explorer(self)
+        return self._widget
+
+    def flags(self) -> pd.DataFrame:
+        """Workers who seem to answer at random, always alike, or by copying; each with the evidence."""
+        from annowidgets.analysis.flags import flag_workers
+
+        return flag_workers(self.model)
+
+    def export(self, path: str | os.PathLike[str], table: str = "answers", format: str | None = None) -> Path:
+        """Writes the "answers", "workers" or "annotations", once the model has learnt all the gold."""
+        from annowidgets.writers import write
+
+        write(self.wait().model, path, table=table, format=format)
+        return Path(path)
+
+    def report(self, path: str | os.PathLike[str], worker: Any = None) -> Path:
+        """Writes the findings as one HTML page; with `worker`, a feedback sheet for that worker alone."""
+        from annowidgets.report import write_report
+
+        write_report(self.wait().model, path, worker=worker)
+        return Path(path)
+
+    def close(self) -> None:
+        super().close()
+        if self._widget is not None:
+            self._widget.close()
+            self._widget = None
+
+    def __repr__(self) -> str:
+        layout = self.data.coded.layout
+        return (
+            f"<Review of {layout.n_labels:,} {self.data.kind} labels, {layout.n_tasks:,} tasks, "
+            f"{layout.n_workers:,} workers; {len(self.marks):,} gold; {self.model!r} {self.status.phase}>"
+        )
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return None if self.status.phase == "closed" else self.widget._repr_mimebundle_(**options)
+
+
+def explore(
+    source: Any,
+    distance: Any = None,
+    model: Any = None,
+    gold: Any = None,
+    gold_log: str | os.PathLike[str] | None = None,
+    *,
+    reviewer: str | None = None,
+    background: bool = True,
+    **read_options: Any,
+) -> Review:
+    """Reads labels, starts a fit, and returns the review as soon as there is a first result.
+
+    source: a path, several paths, a DataFrame or `Annotations`.
+    distance: a name, or any function of two labels.
+    model: an estimator or its name. By default the clustering Dawid-Skene model for classes and tags,
+        and MAS for the rest.
+    gold: labels known to be right: a path, a table, or a Series or dict by task.
+    gold_log: a file that keeps each mark; opening it again restores them.
+    reviewer: the name that the log records; by default the login name.
+    background: with False, every fit finishes before the call that caused it returns.
+    read_options: those of `read`, such as `kind`, `tasks`, `field` and `repeats`.
+    """
+    estimator = None if model is None else make_model(model, distance)
+    if isinstance(source, Annotations):
+        if given := [name for name, value in read_options.items() if value is not None]:
+            raise InputError(f"{given[0]}= has no effect on Annotations: give it when you read the data.")
+        data = source
+    else:
+        kind = read_options.pop("kind", None) or getattr(estimator, "kind", None)
+        if kind is None and callable(distance or getattr(estimator, "distance", None)):
+            kind = "object"
+        data = read(source, kind=kind, **read_options)
+    given_gold = None if gold is None else read_gold(gold, data)
+    review = Review(
+        data, estimator or default_model(data, distance), given_gold, gold_log, reviewer, background
+    )
+    if "ipykernel" in sys.modules:
+        # Loaded now, because beside a PyMC import on the other thread it takes several times as long.
+        import annowidgets.widgets.explorer  # noqa: F401
+    return review.start()

@@ -1,0 +1,35 @@
+"""What a refit changed, in words."""
+
+import numpy as np
+
+from annowidgets.estimators.base import Estimator
+from annowidgets.models.arrays import FloatArray, IntArray
+
+
+def changed_tasks(before: Estimator, after: Estimator) -> tuple[int, ...]:
+    old, new, key = before.estimates_, after.estimates_, after.data_.kind_spec.key
+    label = after.data_.coded.label
+    both_picked = (old.answer_row >= 0) & (new.answer_row >= 0)
+    changed = both_picked & (label[old.answer_row] != label[new.answer_row])
+    for task in np.flatnonzero(~both_picked):
+        was, now = old.answer[task], new.answer[task]
+        changed[task] = was is not now and key(was) != key(now)
+    return tuple(np.flatnonzero(changed).tolist())
+
+
+def describe_changes(before: Estimator, after: Estimator, n_changed: int) -> str:
+    """Such as "3 answers changed, w12 fell 9 places"."""
+    answers = {0: "No answer changed", 1: "1 answer changed"}.get(n_changed, f"{n_changed:,} answers changed")
+    rise = _places(before.estimates_.skill) - _places(after.estimates_.skill)
+    mover = int(np.argmax(np.abs(rise)))
+    if not (places := abs(int(rise[mover]))):
+        return answers
+    worker, verb = after.data_.coded.workers[mover], "rose" if rise[mover] > 0 else "fell"
+    name = f"worker {worker}" if str(worker).isdigit() else worker
+    return f"{answers}, {name} {verb} {places:,} place{'s' * (places > 1)}"
+
+
+def _places(skill: FloatArray) -> IntArray:
+    """How many workers are better than each; equals share a place."""
+    rounded = np.round(skill, 9)
+    return len(skill) - np.searchsorted(np.sort(rounded), rounded, side="right")

@@ -1,0 +1,78 @@
+"""How good the current answers are: the model's own estimate, corrected by random spot checks.
+
+Marks that the queue or the user chose are a biased sample, so they only count as corrected answers.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from annowidgets.estimators.base import Estimator
+
+_Z_90 = 1.645
+_MODEL_DOUBT = 0.3
+"""The model's estimate q is taken to be off by this × √(q(1 − q)), as one standard deviation."""
+
+
+@dataclass(frozen=True)
+class Quality:
+    """The mean score of all answers against the truth, 0 to 1, with a 90% interval. Gold counts as 1."""
+
+    estimate: float
+    low: float
+    high: float
+    n_gold: int
+    basis: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """What one mark showed about the answer that it replaced."""
+
+    task: int
+    score: float
+    confidence: float
+    expected_loss: float
+    """The sum of 1 − confidence over the tasks that were unmarked."""
+    n_unmarked: int
+    fair: bool
+
+
+def estimate_quality(model: Estimator, settled: Collection[int], checks: list[Check]) -> Quality:
+    confidence = np.delete(model.estimates_.confidence, list(settled))
+    n_tasks, n_open = len(model.estimates_.confidence), len(confidence)
+    if not n_open:
+        return Quality(1.0, 1.0, 1.0, n_tasks, "Every task has gold.")
+    mean = float(confidence.mean())
+    spread = max(mean * (1 - mean), 0.02)
+    variance = _MODEL_DOUBT**2 * spread + spread / n_open
+    basis = "The model's own estimate: no random spot check has tested it."
+    if n_fair := sum(check.fair for check in checks):
+        sampled = _spot_check_estimates(checks, n_open)
+        # Two imagined checks of the widest spread keep a few lucky ones from closing the interval.
+        noise = (float(((sampled - sampled.mean()) ** 2).sum()) + 2 * 0.25) / (n_fair + 1)
+        noise *= 1 / n_fair + 1 / n_open
+        mean += variance / (variance + noise) * (float(sampled.mean()) - mean)
+        variance *= noise / (variance + noise)
+        basis = f"The model's estimate, corrected by {n_fair} random spot check{'s' * (n_fair > 1)}."
+    if len(settled) > n_fair:
+        basis += " Chosen marks count as corrected answers, not as a sample."
+    margin = _Z_90 * variance**0.5
+    estimate, low, high = 1 - (1 - np.clip([mean, mean - margin, mean + margin], 0, 1)) * n_open / n_tasks
+    return Quality(float(estimate), float(low), float(high), len(settled), basis)
+
+
+def _spot_check_estimates(checks: list[Check], n_open: int) -> np.ndarray:
+    """From each fair check, the mean score of the tasks that are open now.
+
+    The model's expected loss then, plus the check's surprise scaled to all tasks, is unbiased for the
+    loss then, however wrong the model. What marks have removed since is known exactly.
+    """
+    removed = np.cumsum([1 - check.score for check in reversed(checks)])[::-1]
+    losses = [
+        check.expected_loss + check.n_unmarked * (check.confidence - check.score) - since
+        for check, since in zip(checks, removed, strict=True)
+        if check.fair
+    ]
+    return 1 - np.array(losses) / n_open

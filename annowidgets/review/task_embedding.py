@@ -1,0 +1,53 @@
+"""The picture of one task: its labels around the truth, with the answer and the gold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.distances import LabelDistances
+from annowidgets.models.arrays import FloatArray
+from annowidgets.models.embedding import locate, place, radius_from_centre
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """The truth is at the origin. Only the distance from it compares across tasks."""
+
+    points: FloatArray
+    """n × 2, in the task's row order; each point's radius is that label's estimated error."""
+    answer: Point
+    gold: Point | None
+
+
+def embed_task(
+    model: Estimator,
+    distances: LabelDistances,
+    task: int,
+    gold: Any = None,
+    previous: FloatArray | None = None,
+    between: FloatArray | None = None,
+) -> Embedding:
+    """`gold` may be newer than the model; it reaches the centre when the model has learnt it."""
+    estimates, rows = model.estimates_, model.data_.coded.layout.rows(task)
+    between = distances.matrix(task) if between is None else between
+    points = place(between, np.maximum(estimates.error[rows], 0), previous)
+
+    def position(label: Any) -> Point:
+        away = distances.to_label(task, label)
+        weights = model.weights_[rows] if hasattr(model, "weights_") else np.ones(len(away))
+        x, y = locate(points, away, radius_from_centre(between, away, weights))
+        return float(x), float(y)
+
+    if estimates.is_gold[task]:
+        answer = (0.0, 0.0)
+    elif (row := estimates.answer_row[task]) >= 0:
+        answer = (float(points[row - rows.start, 0]), float(points[row - rows.start, 1]))
+    else:
+        answer = position(estimates.answer[task])
+    if gold is None:
+        return Embedding(points, answer, None)
+    return Embedding(points, answer, (0.0, 0.0) if estimates.is_gold[task] else position(gold))
