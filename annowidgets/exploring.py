@@ -83,7 +83,7 @@ def explore(
     source: a path, several paths, a DataFrame or `Annotations`.
     distance: a name, or any function of two labels.
     model: an estimator or its name. By default the clustering Dawid-Skene model for classes and tags,
-        and MAS for the rest.
+        and MAS for the rest. One already fitted to these `Annotations` is shown as it is, with its gold.
     gold: labels known to be right: a path, a table, or a Series or dict by task.
     gold_log: a file that keeps each mark; opening it again restores them.
     reviewer: the name that the log records; by default the login name.
@@ -100,10 +100,10 @@ def explore(
         if kind is None and callable(distance or getattr(estimator, "distance", None)):
             kind = "object"
         data = read(source, kind=kind, **read_options)
-    given_gold = None if gold is None else read_gold(gold, data)
-    review = Review(
-        data, estimator or default_model(data, distance), given_gold, gold_log, reviewer, background
-    )
+    fitted = model if distance is None and getattr(model, "data_", None) is data else None
+    gold = getattr(fitted, "gold_", None) if gold is None else read_gold(gold, data)
+    estimator = estimator or default_model(data, distance)
+    review = Review(data, estimator, gold, gold_log, reviewer, background, fitted)
     if "ipykernel" in sys.modules:
         # Loaded now, because beside a PyMC import on the other thread it takes several times as long.
         import annowidgets.widgets.explorer  # noqa: F401

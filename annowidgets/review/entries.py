@@ -26,7 +26,7 @@ class Entry:
     task: Any
     label: Any = None
     spelling: str | None = None
-    """Set where JSON cannot hold the label: "python" for a literal, "worker" for a label found by its worker."""
+    """Where JSON cannot hold the label: "python" for a literal, "worker" for one found by its worker."""
     token: int | None = None
     worker: Any = None
     """Whose label was taken."""

@@ -95,7 +95,7 @@ class GoldBook:
             assert self.log is not None
             self.save_error = (
                 f"Not saved to {self.log.path}: {getattr(error, 'strerror', None) or error}. The marks are "
-                "kept in this kernel; mend the cause and mark again, or save them elsewhere with save_gold(path)."
+                "kept in this kernel: mend the cause and call save_gold(), or use save_gold(another_path)."
             )
             raise UnsavedMarkError(self.save_error) from None
         finally:

@@ -1,18 +1,20 @@
 """What a review can tell the reviewer: where to look, what a task looks like, and when to stop."""
 
 import operator
+from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from annowidgets.analysis.embedding import Embedding, embed_task
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.models.arrays import FloatArray
 from annowidgets.review.marking import Marking
 from annowidgets.review.quality import Check, Quality, estimate_quality
 from annowidgets.review.suggestions import best_to_check, review_queue
-from annowidgets.review.task_embedding import Embedding, embed_task
 
 
 class Guidance(Marking):
@@ -21,7 +23,7 @@ class Guidance(Marking):
         self._selected_worker: int | None = None
         self._drawn: tuple[int, FloatArray, FloatArray] | None = None
         self._checks: list[Check] = []
-        self._spot_checked: set[int] = set()
+        self._spot_checks: dict[int, None] = {}
         self._curve: dict[int, Quality] = {}
         super().__init__(*args, **options)
 
@@ -58,9 +60,9 @@ class Guidance(Marking):
         between, previous = drawn[1:] if drawn and drawn[0] == code else (self.distances.matrix(code), None)
         gold = self.marks.get(code)
         gold = None if gold is None or self._is_partial(gold) else gold
-        embedding = embed_task(model or self.model, self.distances, code, gold, previous, between)
+        embedding = embed_task(model or self.model, code, gold, previous, between, self.distances)
         self._drawn = (code, between, embedding.points)
-        return embedding
+        return embedding if gold is not None else replace(embedding, gold=None)
 
     def suggest(self, n: int = 10) -> list[Any]:
         """The `n` unmarked tasks most worth a look."""
@@ -74,17 +76,17 @@ class Guidance(Marking):
         """`n` unmarked tasks drawn at random. Their marks are a fair sample, which tests `quality()`."""
         order = np.random.default_rng(0).permutation(len(self.data.coded.tasks))
         drawn = order[~np.isin(order, self._settled())][: _count(n)]
-        # A drawn task that the queue also offers is likelier to be marked, so only marks in order count.
-        self._spot_checked.update(drawn.tolist())
+        self._spot_checks = self._spot_checks | dict.fromkeys(drawn.tolist())
         return self.data.coded.tasks[drawn].tolist()
 
     def quality(self) -> Quality:
         """The estimated mean score of the current answers, with a 90% interval."""
         settled = self._settled()
         marked = set(settled)
-        return estimate_quality(
-            self.model, settled, [check for check in self._checks if check.task in marked]
-        )
+        # Skipping a drawn task is a choice too, so the sample ends at the first one without a mark.
+        fair = set(takewhile(marked.__contains__, self._spot_checks))
+        checks = [check for check in self._checks if check.task in marked]
+        return estimate_quality(self.model, settled, checks, fair)
 
     def quality_curve(self) -> pd.DataFrame:
         """`quality()` after each refit, by the number of gold tasks."""
@@ -102,14 +104,12 @@ class Guidance(Marking):
             return
         distance = self.distances.between(task, estimates.answer[task], label)
         unmarked = np.delete(estimates.confidence, settled)
-        fair = task in self._spot_checked and task == self.data.coded.task_code(self.spot_check(1)[0])
         check = Check(
             task,
             score=1 - min(distance / self._worst_distance(task), 1.0),
             confidence=float(estimates.confidence[task]),
             expected_loss=float((1 - unmarked).sum()),
             n_unmarked=len(unmarked),
-            fair=fair,
         )
         self._checks = [*(other for other in self._checks if other.task != task), check]
 

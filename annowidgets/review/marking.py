@@ -11,12 +11,12 @@ from typing import Any, Self
 
 import pandas as pd
 
+from annowidgets.analysis.embedding import distances_of
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.data.gold import Gold, match_gold, parse_gold
 from annowidgets.errors import AnnoError, AnnoWarning, InputError
 from annowidgets.estimators.base import Estimator, Step
-from annowidgets.estimators.distances import LabelDistances
 from annowidgets.progress import with_progress
 from annowidgets.review.changes import changed_tasks, describe_changes
 from annowidgets.review.gold_book import GoldBook, with_token
@@ -37,7 +37,10 @@ class Status:
 
 
 class Marking:
-    """Fits until there is a first result; `start` carries on from there."""
+    """Fits until there is a first result; `start` carries on from there.
+
+    `fitted` is `estimator` already fitted to `data`: if the gold is the same, it is the first result.
+    """
 
     def __init__(
         self,
@@ -47,6 +50,7 @@ class Marking:
         gold_log: str | os.PathLike[str] | None = None,
         reviewer: str | None = None,
         background: bool = True,
+        fitted: Estimator | None = None,
     ) -> None:
         self.data = data
         self._estimator = estimator
@@ -64,9 +68,11 @@ class Marking:
             warnings.warn(note, AnnoWarning, stacklevel=4)
         self._refitter = Refitter(self._on_frame, self._on_phase, background)
         self._first_fit = estimator.iter_fit(data, self._gold_for_fit())
+        if fitted is not None and not self._book.entries and gold is fitted.gold_:
+            self._first_fit = iter([Step("done", 0, lambda: fitted)])
         self.model: Estimator = _first_snapshot(self._first_fit, type(estimator).__name__)
         """The latest fitted estimator."""
-        self.distances: LabelDistances = getattr(self.model, "distances_", None) or LabelDistances(data)
+        self.distances = distances_of(self.model)
 
     def start(self) -> Self:
         self._refitter.request(lambda: self._first_fit)
@@ -170,7 +176,7 @@ class Marking:
         self._change(self._book.sync if path is None else lambda: self._book.attach(path), after_close=True)
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
-        """Calls `listener` with "frame", "gold", "status", "selection" or "closed", maybe from another thread.
+        """Calls `listener` with "frame", "gold", "status", "selection" or "closed", on any thread.
 
         Returns the function that ends the subscription.
         """

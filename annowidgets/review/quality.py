@@ -36,10 +36,12 @@ class Check:
     expected_loss: float
     """The sum of 1 − confidence over the tasks that were unmarked."""
     n_unmarked: int
-    fair: bool
 
 
-def estimate_quality(model: Estimator, settled: Collection[int], checks: list[Check]) -> Quality:
+def estimate_quality(
+    model: Estimator, settled: Collection[int], checks: list[Check], fair: set[int]
+) -> Quality:
+    """`checks` are in the order of marking; `fair` holds the tasks that were drawn at random."""
     confidence = np.delete(model.estimates_.confidence, list(settled))
     n_tasks, n_open = len(model.estimates_.confidence), len(confidence)
     if not n_open:
@@ -48,8 +50,8 @@ def estimate_quality(model: Estimator, settled: Collection[int], checks: list[Ch
     spread = max(mean * (1 - mean), 0.02)
     variance = _MODEL_DOUBT**2 * spread + spread / n_open
     basis = "The model's own estimate: no random spot check has tested it."
-    if n_fair := sum(check.fair for check in checks):
-        sampled = _spot_check_estimates(checks, n_open)
+    if n_fair := sum(check.task in fair for check in checks):
+        sampled = _spot_check_estimates(checks, fair, n_open)
         # Two imagined checks of the widest spread keep a few lucky ones from closing the interval.
         noise = (float(((sampled - sampled.mean()) ** 2).sum()) + 2 * 0.25) / (n_fair + 1)
         noise *= 1 / n_fair + 1 / n_open
@@ -63,7 +65,7 @@ def estimate_quality(model: Estimator, settled: Collection[int], checks: list[Ch
     return Quality(float(estimate), float(low), float(high), len(settled), basis)
 
 
-def _spot_check_estimates(checks: list[Check], n_open: int) -> np.ndarray:
+def _spot_check_estimates(checks: list[Check], fair: set[int], n_open: int) -> np.ndarray:
     """From each fair check, the mean score of the tasks that are open now.
 
     The model's expected loss then, plus the check's surprise scaled to all tasks, is unbiased for the
@@ -73,6 +75,6 @@ def _spot_check_estimates(checks: list[Check], n_open: int) -> np.ndarray:
     losses = [
         check.expected_loss + check.n_unmarked * (check.confidence - check.score) - since
         for check, since in zip(checks, removed, strict=True)
-        if check.fair
+        if check.task in fair
     ]
     return 1 - np.array(losses) / n_open

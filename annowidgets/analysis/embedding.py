@@ -23,15 +23,25 @@ class Embedding:
     gold: Point | None
 
 
+def distances_of(model: Estimator) -> LabelDistances:
+    """The distances that the model was fitted to; for a model without any, its kind's default."""
+    return getattr(model, "distances_", None) or LabelDistances(model.data_)
+
+
 def embed_task(
     model: Estimator,
-    distances: LabelDistances,
     task: int,
     gold: Any = None,
     previous: FloatArray | None = None,
     between: FloatArray | None = None,
+    distances: LabelDistances | None = None,
 ) -> Embedding:
-    """`gold` may be newer than the model; it reaches the centre when the model has learnt it."""
+    """`task` is a position in `data_.coded.tasks`; `previous` the points of its last frame.
+
+    `gold` may be newer than the model: it reaches the centre once the model has learnt it.
+    `between` (the task's distance matrix) and `distances` only save work.
+    """
+    distances = distances or distances_of(model)
     estimates, rows = model.estimates_, model.data_.coded.layout.rows(task)
     between = distances.matrix(task) if between is None else between
     points = place(between, np.maximum(estimates.error[rows], 0), previous)
@@ -48,6 +58,6 @@ def embed_task(
         answer = (float(points[row - rows.start, 0]), float(points[row - rows.start, 1]))
     else:
         answer = position(estimates.answer[task])
-    if gold is None:
-        return Embedding(points, answer, None)
-    return Embedding(points, answer, (0.0, 0.0) if estimates.is_gold[task] else position(gold))
+    if estimates.is_gold[task]:
+        return Embedding(points, answer, answer)
+    return Embedding(points, answer, None if gold is None else position(gold))
