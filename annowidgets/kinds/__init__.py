@@ -1,6 +1,20 @@
 """One file a kind of label: parse, distance, merge, and what a view needs to draw it."""
 
-from annowidgets.kinds.base import Kind, Source
-from annowidgets.kinds.registry import get_kind, infer_kind
+from annowidgets.kinds.base import Ballot, Kind, Source
+from annowidgets.kinds.boxes import Boxes
+from annowidgets.kinds.category import Category
+from annowidgets.kinds.inference import guess_kind, infer_kind
+from annowidgets.kinds.opaque import Opaque
+from annowidgets.kinds.ranking import Ranking
+from annowidgets.kinds.registry import get_kind
+from annowidgets.kinds.sets import Set
+from annowidgets.kinds.spans import Spans
+from annowidgets.kinds.tags import Tags
+from annowidgets.kinds.text import Text
+from annowidgets.kinds.tree import Tree
+from annowidgets.kinds.vector import Vector
 
-__all__ = ["Kind", "Source", "get_kind", "infer_kind"]
+__all__ = [
+    "Ballot", "Boxes", "Category", "Kind", "Opaque", "Ranking", "Set", "Source", "Spans", "Tags", "Text",
+    "Tree", "Vector", "get_kind", "guess_kind", "infer_kind",
+]  # fmt: skip

@@ -3,14 +3,24 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from annowidgets.errors import InputError
 from annowidgets.models.arrays import FloatArray, IntArray
 
 Source = Mapping[str, Any]
 """What the workers saw for one task: `text`, `tokens`, `pos`, `image`, feature columns."""
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=repr).encode
+
+
+class Ballot(NamedTuple):
+    """One task's distinct labels, the model's pick first, with weights that sum to 1."""
+
+    labels: Sequence[Any]
+    weights: Sequence[float]
 
 
 class Kind(ABC):
@@ -35,16 +45,66 @@ class Kind(ABC):
 
     def distance(self, a: Any, b: Any, metric: str | None = None) -> float:
         labels = [self.parse(a), self.parse(b)]
-        return float(self.pair_distances(labels, np.array([0]), np.array([1]), metric)[0])
+        return float(self.pair_distances(labels, np.array([0]), np.array([1]), self.metric(metric))[0])
+
+    def metric(self, name: str | None) -> str:
+        """The distance that `name` stands for; a misspelt one is refused."""
+        if name is None:
+            return self.metrics[0]
+        if not isinstance(name, str) or name.lower() not in self.metrics:
+            raise InputError(
+                f"{self.name.capitalize()} labels have no distance {name!r}. "
+                f"Use {' or '.join(map(repr, self.metrics))}, or a function of two labels."
+            )
+        return name.lower()
+
+    def ceiling(self, metric: str | None = None) -> float | None:
+        """The largest possible distance, or None if there is none."""
+        return 1.0
+
+    def is_score(self, metric: str | None = None) -> bool:
+        """Whether the distance is 1 minus a score, so that 1 means "nothing in common"."""
+        return True
+
+    def merge(self, ballot: Ballot, metric: str | None = None) -> Any:
+        """A valid label built from one task's labels. A kind that cannot merge keeps the pick."""
+        return ballot.labels[0]
+
+    def length(self, label: Any) -> int | None:
+        """The length that all of a task's labels must share, for kinds that have one."""
+        return None
+
+    def depth(self, label: Any) -> int:
+        """How deeply the label nests, for kinds where that has no bound of its own."""
+        return 0
+
+    def as_given(self, label: Any, example: Any) -> Any:
+        """The parsed label in the Python type of `example`, one of the caller's own labels."""
+        return label
 
     def key(self, label: Any) -> str:
         """Equal for equal labels; its order breaks ties."""
-        return json.dumps(label, ensure_ascii=False, default=repr)
+        return _to_json(label)
 
     def to_text(self, label: Any) -> str:
         """The label as a cell or an edit box shows it; `parse` reads it back."""
-        return label if isinstance(label, str) else json.dumps(label, ensure_ascii=False, default=repr)
+        return label if isinstance(label, str) else _to_json(label)
 
     def drawing(self, label: Any, source: Source | None = None) -> Any:
         """The JSON that this kind's renderer in js/ draws."""
         return label
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments that build this kind again."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Kind) and (type(self), self.options) == (type(other), other.options)
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+    def __repr__(self) -> str:
+        settings = (f"{name}={value!r}" for name, value in self.options.items() if value is not None)
+        return f"{type(self).__name__}({', '.join(settings)})"

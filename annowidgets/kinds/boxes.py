@@ -1,0 +1,132 @@
+"""Bounding boxes on an image."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from annowidgets.errors import LabelError
+from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.cells import NUMBER, as_list, as_name, as_number, field, show
+from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
+from annowidgets.models.arrays import FloatArray, IntArray
+
+_SHAPE = "a box: write [x0, y0, x1, y1], with a class after it if there is one"
+_CORNER_FIELDS = ("x0", "y0", "x1", "y1"), ("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax")
+_SIZE_FIELDS = ("x", "y", "width", "height"), ("left", "top", "width", "height"), ("x", "y", "w", "h")
+_BOX_PAIRS_AT_ONCE = 1 << 13
+
+
+class Boxes(Kind):
+    """`[x0, y0, x1, y1]` with an optional class.
+
+    The distance is 1 − each box's best IoU with a box of its class on the other side, averaged on each
+    side and then over both.
+    """
+
+    name = "boxes"
+    metrics = ("iou",)
+
+    def parse(self, raw: Any, source: Source | None = None) -> list[list[Any]]:
+        items = as_list(raw, "a list of boxes, such as [[10, 20, 50, 80]]", ordered=False)
+        if items and (_is_number(items[0]) or (len(items) == 2 and all(map(_is_point, items)))):
+            items = [items]
+        return [_box(item) for item in items]
+
+    def pair_distances(
+        self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
+    ) -> FloatArray:
+        sizes = lengths(labels)
+        corners, classes = box_arrays(list(chain.from_iterable(labels)))
+        distances = ((sizes[left] > 0) != (sizes[right] > 0)).astype(float)
+        work = sizes[left] * sizes[right]
+        full = np.flatnonzero(work)
+        # Small batches stay in the processor's cache, and bound the memory for crowded images.
+        cuts = np.flatnonzero(np.diff(np.cumsum(work[full]) // _BOX_PAIRS_AT_ONCE)) + 1
+        starts = offsets(sizes)
+        for batch in np.split(full, cuts) if len(full) else ():
+            distances[batch] = 1 - _mean_best(corners, classes, starts, sizes, left[batch], right[batch])
+        return distances
+
+    def key(self, label: Any) -> str:
+        return super().key([[*map(float, box[:4]), *box[4:]] for box in label])
+
+
+def box_arrays(boxes: list[Any]) -> tuple[FloatArray, IntArray | None]:
+    """Rows x0, y0, x1, y1 and area; and a code for each box's class, if any box has one."""
+    classes = None
+    if max(map(len, boxes), default=4) > 4:
+        classes = codes(str(box[4]) if len(box) > 4 else None for box in boxes)
+        boxes = [box[:4] for box in boxes]
+    corners = np.empty((5, len(boxes)))
+    corners[:4] = np.fromiter(chain.from_iterable(boxes), float, 4 * len(boxes)).reshape(-1, 4).T
+    corners[4] = (corners[2] - corners[0]) * (corners[3] - corners[1])
+    return corners, classes
+
+
+def iou(a: FloatArray, b: FloatArray) -> FloatArray:
+    """Of boxes as `box_arrays` gives them. A box without area matches only itself."""
+    both = np.minimum(a[2], b[2]) - np.maximum(a[0], b[0])
+    np.maximum(both, 0, out=both)
+    both *= np.maximum(np.minimum(a[3], b[3]) - np.maximum(a[1], b[1]), 0)
+    either = a[4] + b[4] - both
+    if either.all():
+        return both / either
+    return np.divide(both, either, out=(a == b).all(axis=0).astype(float), where=either > 0)
+
+
+def _mean_best(
+    corners: FloatArray,
+    classes: IntArray | None,
+    starts: IntArray,
+    sizes: IntArray,
+    left: IntArray,
+    right: IntArray,
+) -> FloatArray:
+    n_left, n_right = sizes[left], sizes[right]
+    pair = owners(n_left)
+    left_box, rivals = ranges(starts[left], n_left), n_right[pair]
+    right_box = ranges(starts[right][pair], rivals)
+    overlap = iou(np.repeat(corners.take(left_box, axis=1), rivals, axis=1), corners.take(right_box, axis=1))
+    if classes is not None:
+        overlap *= np.repeat(classes[left_box], rivals) == classes[right_box]
+    best_left = np.maximum.reduceat(overlap, offsets(rivals)[:-1])
+    slots = offsets(n_right)
+    best_right = np.zeros(slots[-1])
+    np.maximum.at(best_right, right_box + np.repeat((slots[:-1] - starts[right])[pair], rivals), overlap)
+    return (np.bincount(pair, best_left) / n_left + np.add.reduceat(best_right, slots[:-1]) / n_right) / 2
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.number) or bool(
+        isinstance(value, str) and NUMBER.fullmatch(value)
+    )
+
+
+def _is_point(value: Any) -> bool:
+    is_list = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+    return is_list and len(value) == 2 and all(map(_is_number, value))
+
+
+def _from_fields(record: Mapping[Any, Any]) -> list[Any]:
+    name = field(record, "label", "class", "category", "type")
+    for names in _CORNER_FIELDS:
+        if all(key in record for key in names):
+            return [*(record[key] for key in names), name]
+    for names in _SIZE_FIELDS:
+        if all(key in record for key in names):
+            x, y, width, height = (as_number(record[key]) for key in names)
+            return [x, y, x + width, y + height, name]
+    raise LabelError(f"{show(record)} is not {_SHAPE}.")
+
+
+def _box(item: Any) -> list[Any]:
+    parts = _from_fields(item) if isinstance(item, Mapping) else as_list(item, _SHAPE)
+    if len(parts) in (2, 3) and _is_point(parts[0]) and _is_point(parts[1]):
+        parts = [*parts[0], *parts[1], *parts[2:]]
+    if len(parts) not in (4, 5):
+        raise LabelError(f"{show(item)} is not {_SHAPE}.")
+    x0, y0, x1, y1 = map(as_number, parts[:4])
+    box: list[Any] = [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
+    return box if len(parts) == 4 or parts[4] is None else [*box, as_name(parts[4], "a box's class")]

@@ -1,0 +1,47 @@
+"""Any Python objects, compared by the user's own function."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from annowidgets.errors import InputError
+from annowidgets.kinds.base import Kind, Source
+from annowidgets.models.arrays import FloatArray, IntArray
+
+_NEEDS_FUNCTION = "Labels of kind 'object' have no distance of their own; pass distance=, a function of two."
+
+
+class Opaque(Kind):
+    """Labels are kept exactly as given, and shown by their `repr`."""
+
+    name = "object"
+    metrics = ()
+
+    def parse(self, raw: Any, source: Source | None = None) -> Any:
+        return raw
+
+    def metric(self, name: str | None) -> str:
+        raise InputError(_NEEDS_FUNCTION)
+
+    def pair_distances(
+        self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
+    ) -> FloatArray:
+        raise InputError(_NEEDS_FUNCTION)
+
+    def key(self, label: Any) -> str:
+        """By content, because a `repr` may hold an address or leave parts out."""
+        try:
+            return json.dumps(label, ensure_ascii=False, sort_keys=True)
+        except (TypeError, ValueError, RecursionError):
+            import joblib
+
+        try:
+            return f"<{joblib.hash(label)}>"
+        except Exception:  # Pickling runs the object's own code, which may raise anything.
+            return f"<{label!r} {id(label)}>"
+
+    def to_text(self, label: Any) -> str:
+        return label if isinstance(label, str) else repr(label)
+
+    def drawing(self, label: Any, source: Source | None = None) -> Any:
+        return {"text": self.to_text(label)}

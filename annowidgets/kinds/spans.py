@@ -1,0 +1,130 @@
+"""Marked stretches of a text."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from annowidgets.errors import LabelError
+from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.cells import as_list, as_name, as_number, field, show
+from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, owners, ranges
+from annowidgets.models.arrays import FloatArray, IntArray
+
+_SHAPE = "a span: write [start, end] or [start, end, type]"
+_FURTHEST = 2**40
+
+
+class Spans(Kind):
+    """`[start, end]` or `[start, end, type]`, end exclusive, sorted.
+
+    "overlap" is 1 − F1 of the mean share of each span that the other side covers with the same type;
+    "exact" is 1 − F1 over whole spans.
+    """
+
+    name = "spans"
+    metrics = ("overlap", "exact")
+
+    def parse(self, raw: Any, source: Source | None = None) -> list[list[Any]]:
+        items = as_list(raw, "a list of spans, such as [[0, 5], [9, 12]]", ordered=False)
+        if items and isinstance(items[0], int | float | np.number):
+            items = [items]
+        spans = [_span(item) for item in items]
+        limit, unit = _extent(source)
+        for span in spans:
+            if span[1] > limit:
+                raise LabelError(
+                    f"The span {show(span)} runs past the end of the text, which has {limit} {unit}. "
+                    "Ends are exclusive; check that the offsets belong to this text."
+                )
+        return join_overlaps(span for span in spans if span[0] < span[1])
+
+    def pair_distances(
+        self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
+    ) -> FloatArray:
+        sizes, spans = lengths(labels), list(chain.from_iterable(labels))
+        if self.metric(metric) == "exact":
+            return one_minus_f1(sizes, codes((*span[:2], span_type(span)) for span in spans), left, right)
+        if not spans:
+            return np.zeros(len(left))
+        shares = _covered_shares(sizes, spans, np.append(left, right), np.append(right, left))
+        precision, recall = shares[: len(left)], shares[len(left) :]
+        f1 = 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
+        return np.where(sizes[left] + sizes[right] > 0, 1 - f1, 0.0)
+
+
+def span_type(span: Sequence[Any]) -> str | None:
+    return str(span[2]) if len(span) > 2 else None
+
+
+def join_overlaps(spans: Any) -> list[list[Any]]:
+    """Sorted spans, with overlapping ones of a type joined. A typed span inside another is kept: nesting."""
+    joined: list[list[Any]] = []
+    outermost: dict[str | None, list[Any]] = {}
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        outer = outermost.get(span_type(span))
+        if outer is None or span[0] >= outer[1]:
+            outermost[span_type(span)] = span
+            joined.append(span)
+        elif span[1] > outer[1]:
+            outer[1] = span[1]
+        elif len(span) > 2:
+            joined.append(span)
+    distinct = {(span[0], span[1], len(span), span_type(span) or ""): span for span in joined}
+    return [distinct[key] for key in sorted(distinct)]
+
+
+def _extent(source: Source | None) -> tuple[int, str]:
+    """Offsets count characters of the text or, if there are only tokens, at most those of the tokens."""
+    text = source.get("text") if source else None
+    return (len(text) if isinstance(text, str) else _FURTHEST), "characters"
+
+
+def _span(item: Any) -> list[Any]:
+    if isinstance(item, Mapping):
+        start, end = field(item, "start", "start_offset", "begin"), field(item, "end", "end_offset")
+        parts = [start, end, field(item, "label", "labels", "type", "tag")]
+    else:
+        parts = as_list(item, _SHAPE)
+    if len(parts) not in (2, 3) or parts[0] is None or parts[1] is None:
+        raise LabelError(f"{show(item)} is not {_SHAPE}.")
+    start, end = as_number(parts[0]), as_number(parts[1])
+    if start % 1 or end % 1 or not 0 <= min(start, end) <= max(start, end) <= _FURTHEST:
+        raise LabelError(
+            f"The offsets of the span {show(item)} must be whole numbers from 0 to the text's length."
+        )
+    span: list[Any] = [int(start), int(end)] if start <= end else [int(end), int(start)]
+    return span if len(parts) == 2 or parts[2] is None else [*span, as_name(parts[2], "a span's type")]
+
+
+def _covered_shares(sizes: IntArray, spans: list[Any], these: IntArray, by: IntArray) -> FloatArray:
+    """For each pair, the mean share of the spans of label `these` that label `by` covers.
+
+    Every (label, type) gets a stretch of its own on one long line, along which the count of marked
+    characters rises; what a span has covered is the rise between its ends.
+    """
+    start = np.array([span[0] for span in spans])
+    end = np.array([span[1] for span in spans])
+    typed = max(map(len, spans)) > 2
+    kinds = codes(map(span_type, spans)) if typed else np.zeros(len(spans), dtype=np.intp)
+    n_kinds, width = int(kinds.max()) + 1, int(end.max()) + 1
+    if len(sizes) * n_kinds * width >= 2**62:
+        raise LabelError("These spans' offsets are too large to compare.")
+    origin = (owners(sizes) * n_kinds + kinds) * width
+    order = np.argsort(origin + start, kind="stable")
+    opens, reach = (origin + start)[order], np.maximum.accumulate((origin + end)[order])
+    # Nested spans must not count twice, so each starts where those before it stop.
+    opens[1:] = np.maximum(opens[1:], reach[:-1])
+    opens, reach = np.append(-1, opens), np.append(-1, reach)
+    marked = np.cumsum(reach - opens)
+
+    def marked_before(point: IntArray) -> IntArray:
+        last = np.searchsorted(opens, point, side="right") - 1
+        return marked[last] - np.maximum(reach[last] - point, 0)
+
+    count = sizes[these]
+    span, pair = ranges(offsets(sizes)[these], count), owners(count)
+    origin = (by[pair] * n_kinds + kinds[span]) * width
+    covered = marked_before(origin + end[span]) - marked_before(origin + start[span])
+    return np.bincount(pair, covered / (end - start)[span], minlength=len(these)) / np.maximum(count, 1)

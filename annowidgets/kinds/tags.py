@@ -1,0 +1,157 @@
+"""One tag a token, in BIO."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from annowidgets.errors import LabelError
+from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.cells import as_list, as_name, as_number, is_bracketed, name_key, read_literal, show
+from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, owners, ranges
+from annowidgets.models.arrays import FloatArray, IntArray
+
+# BIOES and BILOU say the same as BIO with more letters.
+_AS_BIO = {"B": "B", "S": "B", "U": "B", "I": "I", "E": "I", "L": "I"}
+
+
+class Tags(Kind):
+    """A valid BIO sequence, compared by 1 − entity F1 or by the share of tokens that differ.
+
+    A tag without a prefix, such as a part of speech, is an entity of one token.
+    """
+
+    name = "tags"
+    metrics = ("entity_f1", "hamming")
+
+    def parse(self, raw: Any, source: Source | None = None) -> list[str]:
+        tags = [_tag(item) for item in _items(raw)]
+        _check_length(tags, source)
+        return repair(tags)
+
+    def parse_partial(
+        self, raw: Any, source: Source | None = None, length: int | None = None
+    ) -> list[str | None]:
+        """Tags for some tokens, from `{position: tag}` or a list with None for the others.
+
+        `length` is the number of tokens, for tasks whose source does not have them.
+        """
+        length = _n_tokens(source) if length is None else length
+        if isinstance(raw, str) and raw.strip().startswith("{"):
+            raw = read_literal(raw.strip())
+        items = _placed(raw, length) if isinstance(raw, Mapping) else _items(raw)
+        tags = [None if item is None or item != item else _tag(item) for item in items]
+        if length is not None and len(tags) != length:
+            raise LabelError(f"There are {len(tags)} tags for {length} tokens; give one tag a token.")
+        return repair(tags)
+
+    def pair_distances(
+        self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
+    ) -> FloatArray:
+        sizes = lengths(labels)
+        if len(unequal := np.flatnonzero(sizes[left] != sizes[right])):
+            a, b = sizes[left[unequal[0]]], sizes[right[unequal[0]]]
+            raise LabelError(f"{a} tags cannot be compared with {b}; give one tag a token.")
+        if self.metric(metric) == "hamming":
+            tags, starts, size = codes(chain.from_iterable(labels)), offsets(sizes), sizes[left]
+            differs = tags[ranges(starts[left], size)] != tags[ranges(starts[right], size)]
+            return np.bincount(owners(size), differs, minlength=len(left)) / np.maximum(size, 1)
+        entities = [tags_to_spans(label) for label in labels]
+        return one_minus_f1(lengths(entities), codes(map(tuple, chain.from_iterable(entities))), left, right)
+
+    def length(self, label: Any) -> int:
+        return len(label)
+
+
+def is_inside(tag: str) -> bool:
+    return tag == "I" or tag.startswith("I-")
+
+
+def entity_type(tag: str) -> str:
+    """PER for B-PER and I-PER, nothing for a bare B or I, and the tag itself otherwise."""
+    return tag[2:] if tag in ("B", "I") or tag.startswith(("B-", "I-")) else tag
+
+
+def continues(previous: str, tag: str) -> bool:
+    return is_inside(tag) and previous[0] in "BI" and previous[1:] == tag[1:]
+
+
+def repair(tags: list[Any]) -> list[Any]:
+    """An I- tag that continues nothing opens an entity. After an unknown tag (None) it may stand."""
+    repaired, previous = [], "O"
+    for tag in tags:
+        if tag is not None and previous is not None and is_inside(tag) and not continues(previous, tag):
+            tag = "B" + tag[1:]
+        repaired.append(previous := tag)
+    return repaired
+
+
+def tags_to_spans(tags: Sequence[str | None]) -> list[list[Any]]:
+    """`[first token, last token + 1, type]` for each entity."""
+    spans: list[list[Any]] = []
+    for position, tag in enumerate(tags):
+        if tag == "O" or tag is None:
+            continue
+        if spans and spans[-1][1] == position and is_inside(tag) and spans[-1][2] == tag[2:]:
+            spans[-1][1] += 1
+        else:
+            spans.append([position, position + 1, entity_type(tag)])
+    return spans
+
+
+def spans_to_tags(
+    spans: Iterable[Sequence[Any]], token_bounds: Sequence[Sequence[int]], untyped: str = "SPAN"
+) -> list[str]:
+    """BIO tags for tokens at `(start, end)`. A span takes the tokens it touches; the longer of two wins."""
+    from bisect import bisect_left, bisect_right
+
+    starts, ends = [bounds[0] for bounds in token_bounds], [bounds[1] for bounds in token_bounds]
+    tags = ["O"] * len(token_bounds)
+    for span in sorted(spans, key=lambda span: (span[0] - span[1], span[0])):
+        prefix = "B"
+        for position in range(bisect_right(ends, span[0]), bisect_left(starts, span[1])):
+            if tags[position] == "O":
+                tags[position], prefix = f"{prefix}-{span[2] if len(span) > 2 else untyped}", "I"
+    return repair(tags)
+
+
+def _items(raw: Any) -> list[Any]:
+    if isinstance(raw, str) and not is_bracketed(text := raw.strip()):
+        if text.startswith("["):
+            raise LabelError(f"{show(raw)} opens a list that it does not close.")
+        return text.replace(", ", " ").split()
+    return as_list(raw, 'a list of tags, such as ["B-PER", "I-PER", "O"]')
+
+
+def _placed(marks: Mapping[Any, Any], length: int | None) -> list[Any]:
+    if length is None:
+        raise LabelError("Tags by position need the task's tokens; give a list with None for the others.")
+    items: list[Any] = [None] * length
+    for key, tag in marks.items():
+        position = as_number(key)
+        if position % 1 or not 0 <= position < length:
+            raise LabelError(f"There is no token {show(key)}: the positions are 0 to {length - 1}.")
+        items[int(position)] = tag
+    return items
+
+
+def _tag(item: Any) -> str:
+    if type(item) is str and item == "O":
+        return "O"
+    tag = name_key(as_name(item, "a tag")).strip()
+    if not tag or tag in ("B-", "I-"):
+        raise LabelError(f'{show(item)} is not a tag; write "O" for a token outside any entity.')
+    if len(tag) > 2 and tag[1] in "-_" and tag[0] in _AS_BIO:
+        return f"{_AS_BIO[tag[0]]}-{tag[2:]}"
+    return tag
+
+
+def _n_tokens(source: Source | None) -> int | None:
+    tokens = source.get("tokens") if source else None
+    return len(tokens) if isinstance(tokens, list | tuple | np.ndarray) else None
+
+
+def _check_length(tags: Sequence[Any], source: Source | None) -> None:
+    if (length := _n_tokens(source)) is not None and len(tags) != length:
+        raise LabelError(f"There are {len(tags)} tags for {length} tokens; give one tag a token.")

@@ -1,0 +1,91 @@
+"""Free text: translations, transcripts, captions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from annowidgets.errors import LabelError
+from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.cells import as_name, as_unicode, name_key, show
+from annowidgets.kinds.ragged import lengths, offsets, one_minus_ratio, ranges, shared_counts
+from annowidgets.kinds.tokens import as_strings, tokenize
+from annowidgets.models.arrays import FloatArray, IntArray
+
+_LONGEST_GRAM = 4
+
+
+class Text(Kind):
+    """Compared without regard to case, by 1 − GLEU, word error rate or character error rate."""
+
+    name = "text"
+    metrics = ("gleu", "wer", "cer")
+
+    def parse(self, raw: Any, source: Source | None = None) -> str:
+        if isinstance(raw, str):
+            return as_unicode(str(raw))
+        if isinstance(raw, int | float | np.number | np.bool_):
+            return name_key(as_name(raw, "text"))
+        raise LabelError(f"{show(raw)} is not text.")
+
+    def pair_distances(
+        self, labels: Sequence[str], left: IntArray, right: IntArray, metric: str | None = None
+    ) -> FloatArray:
+        metric = self.metric(metric)
+        tokens = tokenize(labels, punctuation=metric == "gleu")
+        if metric == "gleu":
+            sizes, grams = _grams(tokens.ids, tokens.sizes)
+            shared = shared_counts(sizes, grams, left, right)
+            return one_minus_ratio(shared, np.maximum(sizes[left], sizes[right]))
+        if metric == "wer":
+            return _error_rate(as_strings(tokens.ids, tokens.sizes), left, right)
+        return _error_rate([_characters(label) for label in labels], left, right)
+
+    def ceiling(self, metric: str | None = None) -> float | None:
+        return 1.0 if self.metric(metric) == "gleu" else None
+
+    def key(self, label: str) -> str:
+        return label
+
+    def drawing(self, label: str, source: Source | None = None) -> Any:
+        return {"text": label}
+
+
+def _characters(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _grams(ids: IntArray, sizes: IntArray) -> tuple[IntArray, IntArray]:
+    """How many 1- to 4-grams each text has, and an integer for each that is equal only for equal ones."""
+    base = int(ids.max(initial=0)) + 2
+    digits = ids.astype(np.int64) + 1
+    counts = [np.maximum(sizes - extra, 0) for extra in range(_LONGEST_GRAM)]
+    total = np.sum(counts, axis=0)
+    grams = np.empty(total.sum(), dtype=np.int64)
+    read, write = offsets(sizes)[:-1], offsets(total)[:-1]
+    current, floor = digits, 0
+    for extra, count in enumerate(counts):
+        if extra:
+            if int(current.max(initial=0)) * base >= 2**60:
+                current = np.unique(current, return_inverse=True)[1]
+            current = current[:-1] * base + digits[extra:]
+        grams[ranges(write, count)] = current[ranges(read, count)] + floor
+        write += count
+        floor += int(current.max(initial=0)) + 1
+    return total, grams
+
+
+def _error_rate(texts: list[Any], left: IntArray, right: IntArray) -> FloatArray:
+    """Edits over the reference's length, averaged over both choices of reference; 1 against an empty text."""
+    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.process import cpdist
+
+    if not len(left):
+        return np.zeros(0)
+    edits = cpdist(
+        [texts[i] for i in left.tolist()], [texts[i] for i in right.tolist()], scorer=Levenshtein.distance
+    )
+    sizes = lengths(texts)
+    share = 0.5 / np.maximum(sizes, 1)
+    rate = edits * (share[left] + share[right])
+    return np.where((sizes[left] == 0) | (sizes[right] == 0), edits > 0, rate)

@@ -1,0 +1,177 @@
+"""Constituency trees, in bracket notation."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from annowidgets.errors import LabelError
+from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.cells import as_name, as_unicode, read_literal, show
+from annowidgets.kinds.ragged import lengths, offsets, one_minus_f1, ranges
+from annowidgets.kinds.tokens import number_pieces
+from annowidgets.models.arrays import FloatArray, IntArray
+
+# An opening bracket takes its label with it.
+_TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")
+# A word of an NLTK tree may hold what bracket notation cannot; look-alikes stand in for it meanwhile.
+_HIDE, _REVEAL = str.maketrans("() ", "❨❩␣"), str.maketrans("❨❩␣", "() ")
+_EXAMPLE = "such as (S (NP (PRP She)) (VP (VBD left)))"
+
+
+class Tree(Kind):
+    """Bracket notation on one line, compared by 1 − F1 over the brackets above the parts of speech.
+
+    NLTK trees and nested lists are accepted, and answers come back in the same type.
+    """
+
+    name = "tree"
+    metrics = ("bracket_f1", "unlabelled_f1")
+
+    def parse(self, raw: Any, source: Source | None = None) -> str:
+        value = raw.strip() if isinstance(raw, str) else raw
+        if isinstance(value, str) and value.startswith("["):
+            value = read_literal(value)
+        if isinstance(value, list | tuple):
+            value = _write(value)
+        if not isinstance(value, str) or not value.startswith("("):
+            raise LabelError(f"{show(raw)} is not a tree in brackets, {_EXAMPLE}.")
+        tokens = _TOKEN.findall(as_unicode(value))
+        _check(tokens)
+        spaced = " ".join("(" + token[1:].lstrip() if token[0] == "(" else token for token in tokens)
+        return spaced.replace(" )", ")")
+
+    def pair_distances(
+        self, labels: Sequence[str], left: IntArray, right: IntArray, metric: str | None = None
+    ) -> FloatArray:
+        if not len(left):
+            return np.zeros(0)
+        sizes, brackets = _brackets(labels, labelled=self.metric(metric) == "bracket_f1")
+        distances = one_minus_f1(sizes, brackets, left, right)
+        # Trees of one node have no brackets to compare.
+        for pair in np.flatnonzero(sizes[left] + sizes[right] == 0):
+            distances[pair] = labels[left[pair]] != labels[right[pair]]
+        return distances
+
+    def depth(self, label: str) -> int:
+        points = np.frombuffer(label.encode(), dtype=np.uint8)
+        return int(np.cumsum((points == ord("(")).astype(np.int8) - (points == ord(")"))).max())
+
+    def key(self, label: str) -> str:
+        return label
+
+    def drawing(self, label: str, source: Source | None = None) -> Any:
+        return nested(label)
+
+    def as_given(self, label: str, example: Any) -> Any:
+        if is_nltk_tree(example):
+            from nltk import Tree as NltkTree
+
+            return type(example).convert(NltkTree.fromstring(label, read_node=_reveal, read_leaf=_reveal))
+        return nested(label) if isinstance(example, list | tuple) else label
+
+
+def is_nltk_tree(value: Any) -> bool:
+    """Told without importing NLTK, which takes a second."""
+    return isinstance(value, list) and callable(getattr(value, "label", None))
+
+
+def nested(tree: str) -> list[Any]:
+    """`[label, child, ...]`, with words as strings."""
+    stack: list[list[Any]] = [[]]
+    for token in re.findall(r"\([^\s()]*|\)|[^\s()]+", tree):
+        if token == ")":
+            stack.pop()
+        elif token[0] == "(":
+            stack[-1].append(node := [_reveal(token[1:])])
+            stack.append(node)
+        else:
+            stack[-1].append(_reveal(token))
+    return stack[0][0]
+
+
+def _reveal(word: str) -> str:
+    return word if word.isascii() else word.translate(_REVEAL)
+
+
+def _hide(word: Any) -> str:
+    text = "/".join(map(str, word)) if isinstance(word, tuple) else str(as_name(word, "part of a tree"))
+    return " ".join(text.split()).translate(_HIDE)
+
+
+def _write(root: Any) -> str:
+    """Bracket notation for an NLTK tree or a nested list; without recursion, so any depth is safe."""
+    parts: list[str] = []
+    stack: list[tuple[Any, int]] = [(iter([root]), 0)]
+    ancestors, done = set(), object()
+    # An NLTK chunk tree has (word, tag) tuples for leaves.
+    branches = list if is_nltk_tree(root) else (list, tuple)
+    while stack:
+        node = next(stack[-1][0], done)
+        if node is done:
+            ancestors.discard(stack.pop()[1])
+            parts.append(")")
+        elif not isinstance(node, branches):
+            parts.append(" " + _hide(node))
+        elif id(node) in ancestors:
+            raise LabelError("This tree contains itself.")
+        else:
+            children = iter(node)
+            label = node.label() if is_nltk_tree(node) else next(children, "")  # type: ignore[attr-defined]
+            parts.append("(" + _hide(label))
+            ancestors.add(id(node))
+            stack.append((children, id(node)))
+    return "".join(parts[:-1])
+
+
+def _check(tokens: list[str]) -> None:
+    depth, previous = 0, ""
+    for token in tokens:
+        if previous and depth == 0:
+            remedy = (
+                "Remove a closing bracket" if token == ")" else "Put all of it inside one pair of brackets"
+            )
+            raise LabelError(f"The tree ends before {show(token)}. {remedy}.")
+        if token == ")":
+            if previous[0] == "(":
+                raise LabelError(f"The node {show(previous + ')')} is empty; give it a word or remove it.")
+            depth -= 1
+        elif token[0] == "(":
+            depth += 1
+        previous = token
+    if depth:
+        raise LabelError(f"The tree lacks {depth} closing bracket{'s' * (depth > 1)}.")
+
+
+def _brackets(trees: Sequence[str], labelled: bool) -> tuple[IntArray, IntArray]:
+    """How many brackets each tree has, and an integer for each one's label, first word and last word."""
+    encoded = [tree.encode() for tree in trees]
+    points = np.frombuffer(b"".join(encoded), dtype=np.uint8)
+    marks = np.flatnonzero((points | 1) == ord(")"))
+    opening = points[marks] == ord("(")
+    level = np.cumsum(np.where(opening, 1, -1)) - opening
+    # Within one level of nesting, opening and closing brackets alternate.
+    order = np.argsort(level.astype(np.min_scalar_type(level.max())), kind="stable")
+    partner = np.empty(len(marks), dtype=np.intp)
+    partner[order[::2]] = order[1::2]
+    # In parsed trees every child, word or node, follows one space.
+    spaces = np.flatnonzero(points == ord(" "))
+    is_word = points[spaces + 1] != ord("(")
+    next_space = np.searchsorted(spaces, marks)
+    words_before = offsets(is_word)[next_space]
+
+    nodes = np.flatnonzero(opening)
+    tree_starts = offsets(lengths(encoded))
+    # A node around a single word is a part of speech.
+    is_tag = (partner[nodes] == nodes + 1) & (words_before[partner[nodes]] - words_before[nodes] == 1)
+    nodes = nodes[~is_tag]
+    sizes = np.diff(np.searchsorted(marks[nodes], tree_starts))
+    first_word = np.repeat(words_before[np.searchsorted(marks, tree_starts[:-1])], sizes)
+    start, end = words_before[nodes] - first_word, words_before[partner[nodes]] - first_word
+    width = int(end.max(initial=0)) + 1
+    if not labelled:
+        return sizes, start * width + end
+    name_sizes = spaces[next_space[nodes]] - marks[nodes]
+    names, _ = number_pieces(points[ranges(marks[nodes], name_sizes)], offsets(name_sizes))
+    return sizes, (names.astype(np.int64) * width + start) * width + end
