@@ -61,7 +61,7 @@ class GoldBook:
         stored = store_label(self._data, task, label)
         if stored is None and self.log is not None:
             raise InputError(
-                f"The gold log cannot hold a {type(label).__name__} that no worker gave (task "
+                f"The gold log cannot hold this {type(label).__name__}, which no worker gave (task "
                 f"{self._task_id(task)}). Use plain lists, dicts, text and numbers, or mark with worker=."
             )
         fields = {"worker": None if worker is None else stored_id(worker)}
