@@ -1,0 +1,89 @@
+"""A simulated crowd's labels, beside everything that a real crowd keeps hidden."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.coded import object_array
+from annowidgets.errors import InputError
+from annowidgets.kinds import Kind
+from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.simulate.world import Labels, World
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Crowd:
+    kind: str | Kind
+    frame: pd.DataFrame
+    """Columns task, worker, label."""
+    tasks: pd.DataFrame | None
+    """What the workers saw, for the kinds that have a source."""
+    truth: pd.Series
+    skills: pd.Series
+    """By worker, from 0 to 1; 0 for those who do not aim at the truth."""
+    habits: pd.Series
+    """By worker: "honest", "spammer", "constant", "copier", "copied", "colluder", or a blind spot."""
+    copied: pd.Series
+    """By copier: the worker whom they copy."""
+
+    @cached_property
+    def data(self) -> Annotations:
+        """The labels and sources, ready for `aw.explore` or any estimator."""
+        return Annotations(self.frame, kind=self.kind, tasks=self.tasks)
+
+    def __repr__(self) -> str:
+        habits = ", ".join(f"{count} {habit}" for habit, count in self.habits.value_counts().items())
+        return (
+            f"<Simulated crowd: {len(self.frame):,} labels of kind {getattr(self.kind, 'name', self.kind)} "
+            f"on {len(self.truth):,} tasks, by {len(self.skills):,} workers ({habits})>"
+        )
+
+
+def require_counts(**counts: int) -> None:
+    for name, value in counts.items():
+        if not isinstance(value, int | np.integer) or value < 1:
+            raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+
+def require_shares(**shares: float) -> None:
+    for name, value in shares.items():
+        if not isinstance(value, int | float | np.number) or not 0 <= value <= 1:
+            raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
+
+
+def _ids(name: str, count: int) -> pd.Index:
+    width = len(str(count))
+    return pd.Index([f"{name[0]}{number:0{width}}" for number in range(1, count + 1)], name=name)
+
+
+def assemble(
+    kind: str | Kind,
+    world: World,
+    task: IntArray,
+    worker: IntArray,
+    labels: Labels,
+    skills: FloatArray,
+    habits: Sequence[str] | None = None,
+    copied: dict[int, int] | None = None,
+) -> Crowd:
+    """Names the tasks and workers. Those that chance left without a label are left out."""
+    tasks, workers = _ids("task", len(world.truth)), _ids("worker", len(skills))
+    labelled = np.bincount(task, minlength=len(tasks)) > 0
+    active = np.bincount(worker, minlength=len(workers)) > 0
+    column = labels if isinstance(labels, np.ndarray) else object_array(labels)
+    frame = pd.DataFrame({"task": tasks.take(task), "worker": workers.take(worker), "label": column})
+    sources = pd.DataFrame({"task": tasks, **world.sources})[labelled].reset_index(drop=True)
+    pairs = {workers[copier]: workers[source] for copier, source in (copied or {}).items() if active[copier]}
+    return Crowd(
+        kind=kind,
+        frame=frame.infer_objects(),
+        tasks=sources if world.sources else None,
+        truth=pd.Series(object_array(world.truth), index=tasks, name="label")[labelled].infer_objects(),
+        skills=pd.Series(skills, index=workers, name="skill")[active],
+        habits=pd.Series(habits or "honest", index=workers, name="habit")[active],
+        copied=pd.Series(pairs, name="copied", dtype=object).rename_axis("worker").sort_index(),
+    )

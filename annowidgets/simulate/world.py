@@ -1,0 +1,57 @@
+"""What a simulator provides for one kind of label: tasks, their truth, and ways to get them wrong."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from annowidgets.models.arrays import FloatArray, IntArray, ObjectArray
+
+Item = TypeVar("Item")
+Labels = Sequence[Any] | ObjectArray
+
+
+class World(ABC):
+    """Each method answers the given tasks. `error` runs from 0 (flawless) to 1 (no care at all)."""
+
+    blind_spots: ClassVar[tuple[str, ...]] = ()
+    """The habits of workers who fail on one class of word or task."""
+
+    truth: Labels
+    sources: dict[str, Any]
+    """What the workers saw, by column."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+        # One number at a time, the standard library is several times quicker than NumPy.
+        self.chance = random.Random(int(rng.integers(2**62))).random
+        self.sources = {}
+
+    def pick(self, items: Sequence[Item]) -> Item:
+        return items[int(self.chance() * len(items))]
+
+    @abstractmethod
+    def honest(self, task: IntArray, error: FloatArray) -> Labels:
+        """Independent attempts at the truth."""
+
+    @abstractmethod
+    def misled(self, task: IntArray, error: FloatArray) -> Labels:
+        """Attempts by workers who share one misunderstanding of the job."""
+
+    @abstractmethod
+    def at_random(self, task: IntArray) -> Labels:
+        """Well-formed labels that owe nothing to the truth."""
+
+    @abstractmethod
+    def constant(self, task: IntArray) -> Labels:
+        """The same answer every time."""
+
+    def blind(self, task: IntArray, error: FloatArray, spot: int) -> Labels:
+        """Honest attempts by a worker with `blind_spots[spot]`."""
+        return self.honest(task, error)
+
+
+MISS_RATE = 0.85
+"""How often a blind spot strikes where it can."""
