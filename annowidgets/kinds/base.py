@@ -2,8 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from annowidgets.models.arrays import FloatArray, IntArray
 Source = Mapping[str, Any]
 """What the workers saw for one task: `text`, `tokens`, `pos`, `image`, feature columns."""
 
+Part = TypeVar("Part", bound=Hashable)
+
 _to_json = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 
 
@@ -21,6 +24,24 @@ class Ballot(NamedTuple):
 
     labels: Sequence[Any]
     weights: Sequence[float]
+
+    def tally(self, parts: Callable[[Any], Iterable[Part]]) -> dict[Part, float]:
+        """The weight behind each part of the labels; the pick's parts come first, and so win ties."""
+        support: dict[Part, float] = {}
+        for label, weight in zip(self.labels, self.weights, strict=True):
+            for part in parts(label):
+                support[part] = support.get(part, 0.0) + weight
+        return support
+
+    def winner(self, part: Callable[[Any], Part]) -> Part:
+        support = self.tally(lambda label: [part(label)])
+        return max(support, key=support.__getitem__)
+
+    def among(self, wanted: Callable[[Any], bool]) -> "Ballot":
+        """The labels that are wanted, which must include the pick."""
+        kept = [(x, weight) for x, weight in zip(self.labels, self.weights, strict=True) if wanted(x)]
+        total = sum(weight for _, weight in kept)
+        return Ballot([label for label, _ in kept], [weight / total for _, weight in kept])
 
 
 class Kind(ABC):
@@ -66,9 +87,16 @@ class Kind(ABC):
         """Whether the distance is 1 minus a score, so that 1 means "nothing in common"."""
         return True
 
-    def merge(self, ballot: Ballot, metric: str | None = None) -> Any:
+    def merge(self, ballot: Ballot) -> Any:
         """A valid label built from one task's labels. A kind that cannot merge keeps the pick."""
         return ballot.labels[0]
+
+    def merge_all(self, ballots: Sequence[Ballot]) -> list[Any]:
+        return [self.merge(ballot) for ballot in ballots]
+
+    def contribution(self, label: Any, merged: Any) -> str:
+        """In a few words, what of the merged answer this label has."""
+        return "the whole answer" if self.key(label) == self.key(merged) else "another answer"
 
     def length(self, label: Any) -> int | None:
         """The length that all of a task's labels must share, for kinds that have one."""
@@ -108,3 +136,14 @@ class Kind(ABC):
     def __repr__(self) -> str:
         settings = (f"{name}={value!r}" for name, value in self.options.items() if value is not None)
         return f"{type(self).__name__}({', '.join(settings)})"
+
+
+def share_in_words(found: int, total: int, noun: str, outvoted: int = 0) -> str:
+    """Such as "3 of its 4 spans; 1 outvoted"."""
+    share = f"{found} of its {total} {noun}" if total else f"it has no {noun}"
+    return f"{share}; {outvoted} outvoted" if outvoted else share
+
+
+def shared_parts(own: Iterable[Hashable], merged: Iterable[Hashable], noun: str) -> str:
+    mine, theirs = Counter(own), Counter(merged)
+    return share_in_words((mine & theirs).total(), theirs.total(), noun, (mine - theirs).total())

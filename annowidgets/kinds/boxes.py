@@ -1,21 +1,24 @@
 """Bounding boxes on an image."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import NUMBER, as_list, as_name, as_number, field, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
+from annowidgets.kinds.vector import weighted_mean
 from annowidgets.models.arrays import FloatArray, IntArray
 
 _SHAPE = "a box: write [x0, y0, x1, y1], with a class after it if there is one"
 _CORNER_FIELDS = ("x0", "y0", "x1", "y1"), ("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax")
 _SIZE_FIELDS = ("x", "y", "width", "height"), ("left", "top", "width", "height"), ("x", "y", "w", "h")
 _BOX_PAIRS_AT_ONCE = 1 << 13
+SAME_OBJECT = 0.3
+ENOUGH = 0.35
 
 
 class Boxes(Kind):
@@ -48,6 +51,23 @@ class Boxes(Kind):
         for batch in np.split(full, cuts) if len(full) else ():
             distances[batch] = 1 - _mean_best(corners, classes, starts, sizes, left[batch], right[batch])
         return distances
+
+    def merge(self, ballot: Ballot) -> list[list[Any]]:
+        """Matches boxes that show one object, keeps objects with enough weight, and averages their corners."""
+        merged = []
+        for boxes, weights in _objects(ballot):
+            if sum(weights) >= ENOUGH:
+                corners = [
+                    weighted_mean(column, weights) for column in zip(*(box[:4] for box in boxes), strict=True)
+                ]
+                merged.append([*corners, *Ballot(boxes, weights).winner(lambda box: tuple(box[4:]))])
+        return ballot.labels[0] if not merged and ballot.winner(bool) else merged
+
+    def contribution(self, label: Any, merged: Any) -> str:
+        matches = _overlaps(label, merged) >= SAME_OBJECT
+        return share_in_words(
+            int(matches.any(axis=0).sum()), len(merged), "boxes", int((~matches.any(axis=1)).sum())
+        )
 
     def key(self, label: Any) -> str:
         return super().key([[*map(float, box[:4]), *box[4:]] for box in label])
@@ -96,6 +116,31 @@ def _mean_best(
     best_right = np.zeros(slots[-1])
     np.maximum.at(best_right, right_box + np.repeat((slots[:-1] - starts[right])[pair], rivals), overlap)
     return (np.bincount(pair, best_left) / n_left + np.add.reduceat(best_right, slots[:-1]) / n_right) / 2
+
+
+def _overlaps(these: list[Any], those: list[Any]) -> FloatArray:
+    return iou(box_arrays(these)[0][:, :, None], box_arrays(those)[0][:, None, :])
+
+
+def _objects(ballot: Ballot) -> Iterator[tuple[list[Any], list[float]]]:
+    """Groups with at most one box from each label, grown around the box that the others support most."""
+    boxes, sizes = list(chain.from_iterable(ballot.labels)), lengths(ballot.labels)
+    if not boxes:
+        return
+    overlap = _overlaps(boxes, boxes)
+    owner, weights = owners(sizes).tolist(), np.array(ballot.weights)
+    support = np.maximum.reduceat(overlap, offsets(sizes)[:-1][sizes > 0], axis=1) @ weights[sizes > 0]
+    taken: set[int] = set()
+    for centre in np.argsort(-support.round(9), kind="stable").tolist():
+        if centre in taken:
+            continue
+        near = np.flatnonzero(overlap[centre] >= SAME_OBJECT)
+        group = {owner[centre]: centre}
+        for box in near[np.argsort(-overlap[centre, near], kind="stable")].tolist():
+            if box not in taken:
+                group.setdefault(owner[box], box)
+        taken.update(group.values())
+        yield [boxes[box] for box in group.values()], [ballot.weights[label] for label in group]
 
 
 def _is_number(value: Any) -> bool:

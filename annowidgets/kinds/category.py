@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source
 from annowidgets.kinds.cells import as_name, name_key, show
 from annowidgets.kinds.ragged import codes
 from annowidgets.models.arrays import FloatArray, IntArray
@@ -30,6 +30,9 @@ class Category(Kind):
     ) -> FloatArray:
         classes = codes(map(name_key, labels))
         return (classes[left] != classes[right]).astype(float)
+
+    def merge(self, ballot: Ballot) -> Any:
+        return ballot.labels[int(np.argmax(ballot.weights))]
 
     def key(self, label: Any) -> str:
         return name_key(label)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import InputError, LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_names, show
 from annowidgets.kinds.ragged import lengths, name_codes, offsets, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
@@ -61,6 +61,23 @@ class Ranking(Kind):
 
     def ceiling(self, metric: str | None = None) -> float:
         return 2.0
+
+    def merge(self, ballot: Ballot) -> list[Any]:
+        """A weighted Borda count, in which the unlisted elements share the places that are left."""
+        points: dict[str, float] = {}
+        spelling: dict[str, Any] = {}
+        pool = self.n_elements or 2 * max(map(len, ballot.labels))
+        for label, weight in zip(ballot.labels, ballot.weights, strict=True):
+            unlisted = (len(label) + max(pool - 1, len(label))) / 2
+            for place, element in enumerate(label):
+                spelling.setdefault(name := str(element), element)
+                points[name] = points.get(name, 0.0) + weight * (unlisted - place)
+        best_first = sorted(points, key=lambda name: -round(points[name], 9))
+        return [spelling[name] for name in best_first[: ballot.winner(len)]]
+
+    def contribution(self, label: Any, merged: Any) -> str:
+        in_place = sum(str(a) == str(b) for a, b in zip(label, merged, strict=False))
+        return f"{shared_parts(map(str, label), map(str, merged), 'elements')}; {in_place} in the same place"
 
     def as_given(self, label: list[Any], example: Any) -> Any:
         return tuple(label) if isinstance(example, tuple) else label

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_names, name_order
 from annowidgets.kinds.ragged import lengths, name_codes, one_minus_ratio, shared_counts
 from annowidgets.models.arrays import FloatArray, IntArray
@@ -34,6 +34,21 @@ class Set(Kind):
             nested = shared == np.minimum(sizes[left], sizes[right])
             shared = shared * np.where(shared == union, 1, np.where(nested, 2 / 3, 1 / 3))
         return one_minus_ratio(shared, union)
+
+    def merge(self, ballot: Ballot) -> list[Any]:
+        """The members that most of the weight is behind; never empty if most of it names something."""
+        support = ballot.tally(lambda label: map(str, label))
+        spelling = {str(member): member for label in reversed(ballot.labels) for member in label}
+        picked = set(map(str, ballot.labels[0]))
+        members = [
+            name for name, share in support.items() if share > 0.5 + (-1e-9 if name in picked else 1e-9)
+        ]
+        if not members and ballot.winner(bool):
+            members = [max(support, key=support.__getitem__)]
+        return sorted((spelling[name] for name in members), key=name_order)
+
+    def contribution(self, label: Any, merged: Any) -> str:
+        return shared_parts(map(str, label), map(str, merged), "members")
 
     def as_given(self, label: list[Any], example: Any) -> Any:
         return type(example)(label) if type(example) in (set, frozenset, tuple) else label

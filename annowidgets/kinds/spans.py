@@ -1,19 +1,21 @@
 """Marked stretches of a text."""
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import as_list, as_name, as_number, field, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
 
 _SHAPE = "a span: write [start, end] or [start, end, type]"
 _FURTHEST = 2**40
+ENOUGH = 0.4
 
 
 class Spans(Kind):
@@ -31,11 +33,12 @@ class Spans(Kind):
         if items and isinstance(items[0], int | float | np.number):
             items = [items]
         spans = [_span(item) for item in items]
-        limit, unit = _extent(source)
+        text = source.get("text") if source else None
+        limit = len(text) if isinstance(text, str) else _FURTHEST
         for span in spans:
             if span[1] > limit:
                 raise LabelError(
-                    f"The span {show(span)} runs past the end of the text, which has {limit} {unit}. "
+                    f"The span {show(span)} runs past the end of the text, which has {limit} characters. "
                     "Ends are exclusive; check that the offsets belong to this text."
                 )
         return join_overlaps(span for span in spans if span[0] < span[1])
@@ -52,6 +55,62 @@ class Spans(Kind):
         precision, recall = shares[: len(left)], shares[len(left) :]
         f1 = 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
         return np.where(sizes[left] + sizes[right] > 0, 1 - f1, 0.0)
+
+    def merge(self, ballot: Ballot) -> list[list[Any]]:
+        """A weighted vote on each character, for each type."""
+        types = {span_type(span): span[2:] for label in reversed(ballot.labels) for span in label}
+        voted = [
+            (share, [start, end, *suffix])
+            for name, suffix in types.items()
+            for start, end, share in _vote(ballot, name)
+        ]
+        # Two types may share characters only if some worker's do; otherwise the better supported wins.
+        may_overlap = any(a[1] > b[0] for label in ballot.labels for a, b in pairwise(label))
+        merged: list[list[Any]] = []
+        for _, span in sorted(voted, key=lambda entry: -entry[0]):
+            if may_overlap or len(types) == 1 or not any(_overlap(span, other) for other in merged):
+                merged.append(span)
+        if may_overlap:
+            support = ballot.tally(lambda label: map(tuple, label))
+            merged += [list(span) for span, share in support.items() if share > 0.5]
+        if not merged and ballot.winner(bool):
+            return ballot.labels[0]
+        return join_overlaps(merged)
+
+    def contribution(self, label: Any, merged: Any) -> str:
+        def touching(these: Any, those: Any) -> int:
+            return sum(any(_overlap(a, b) and a[2:] == b[2:] for b in those) for a in these)
+
+        return share_in_words(
+            touching(merged, label), len(merged), "spans", len(label) - touching(label, merged)
+        )
+
+
+def _overlap(a: Sequence[Any], b: Sequence[Any]) -> bool:
+    return a[0] < b[1] and b[0] < a[1]
+
+
+def _vote(ballot: Ballot, name: str | None) -> Iterator[tuple[int, int, float]]:
+    """Runs of characters with enough weight behind them, and the most that each has."""
+    opening: dict[int, float] = defaultdict(float)
+    closing: dict[int, float] = defaultdict(float)
+    for label, weight in zip(ballot.labels, ballot.weights, strict=True):
+        reach = 0
+        for span in sorted((s for s in label if span_type(s) == name), key=lambda s: (s[0], -s[1])):
+            if span[1] > reach:
+                opening[span[0]] += weight
+                closing[reach := span[1]] += weight
+    start, share, peak = None, 0.0, 0.0
+    for point in sorted(opening.keys() | closing.keys()):
+        through = share - closing[point]
+        share = through + opening[point]
+        # Neighbouring spans stay two where most of those who marked them kept them apart.
+        if start is not None and (share < ENOUGH or through < min(opening[point], closing[point])):
+            yield start, point, peak
+            start = None
+        if start is None and share >= ENOUGH:
+            start, peak = point, share
+        peak = max(peak, share)
 
 
 def span_type(span: Sequence[Any]) -> str | None:
@@ -73,12 +132,6 @@ def join_overlaps(spans: Any) -> list[list[Any]]:
             joined.append(span)
     distinct = {(span[0], span[1], len(span), span_type(span) or ""): span for span in joined}
     return [distinct[key] for key in sorted(distinct)]
-
-
-def _extent(source: Source | None) -> tuple[int, str]:
-    """Offsets count characters of the text or, if there are only tokens, at most those of the tokens."""
-    text = source.get("text") if source else None
-    return (len(text) if isinstance(text, str) else _FURTHEST), "characters"
 
 
 def _span(item: Any) -> list[Any]:

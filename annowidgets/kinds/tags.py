@@ -1,5 +1,6 @@
 """One tag a token, in BIO."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_list, as_name, as_number, is_bracketed, name_key, read_literal, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
@@ -60,6 +61,22 @@ class Tags(Kind):
         entities = [tags_to_spans(label) for label in labels]
         return one_minus_f1(lengths(entities), codes(map(tuple, chain.from_iterable(entities))), left, right)
 
+    def merge(self, ballot: Ballot) -> list[str]:
+        """Each token's type by weighted vote; then, among those who chose it, whether an entity opens."""
+        merged = []
+        for column in zip(*ballot.labels, strict=True):
+            tag = column[0]
+            if column.count(tag) < len(column):
+                votes = Ballot(column, ballot.weights)
+                kind = votes.winner(entity_type)
+                support = votes.tally(lambda tag, kind=kind: [tag] * (entity_type(tag) == kind))  # type: ignore[misc]
+                tag = max(support, key=support.__getitem__)
+            merged.append(tag)
+        return repair(merged)
+
+    def contribution(self, label: Any, merged: Any) -> str:
+        return shared_parts(map(tuple, tags_to_spans(label)), map(tuple, tags_to_spans(merged)), "entities")
+
     def length(self, label: Any) -> int:
         return len(label)
 
@@ -104,8 +121,6 @@ def spans_to_tags(
     spans: Iterable[Sequence[Any]], token_bounds: Sequence[Sequence[int]], untyped: str = "SPAN"
 ) -> list[str]:
     """BIO tags for tokens at `(start, end)`. A span takes the tokens it touches; the longer of two wins."""
-    from bisect import bisect_left, bisect_right
-
     starts, ends = [bounds[0] for bounds in token_bounds], [bounds[1] for bounds in token_bounds]
     tags = ["O"] * len(token_bounds)
     for span in sorted(spans, key=lambda span: (span[0] - span[1], span[0])):

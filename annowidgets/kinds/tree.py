@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_name, as_unicode, read_literal, show
 from annowidgets.kinds.ragged import lengths, offsets, one_minus_f1, ranges
 from annowidgets.kinds.tokens import number_pieces
@@ -15,6 +15,7 @@ from annowidgets.models.arrays import FloatArray, IntArray
 
 # An opening bracket takes its label with it.
 _TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")
+_PIECE = re.compile(r"\(([^ ()]*) ([^ ()]+)\)|(\([^ ()]*)|([^ ()]+)|\)")
 # A word of an NLTK tree may hold what bracket notation cannot; look-alikes stand in for it meanwhile.
 _HIDE, _REVEAL = str.maketrans("() ", "❨❩␣"), str.maketrans("❨❩␣", "() ")
 _EXAMPLE = "such as (S (NP (PRP She)) (VP (VBD left)))"
@@ -54,6 +55,36 @@ class Tree(Kind):
             distances[pair] = labels[left[pair]] != labels[right[pair]]
         return distances
 
+    def merge(self, ballot: Ballot) -> str:
+        """The brackets that most of the weight is behind, which cannot cross, over voted parts of speech."""
+        parses = Ballot([_take_apart(label) for label in ballot.labels], ballot.weights)
+        words, _, picked = parses.labels[0]
+        parses = parses.among(lambda parse: parse.words == words)
+        support = parses.tally(lambda parse: parse.brackets)
+        if len(parses.labels) == 1 or not picked:
+            return ballot.labels[0]
+        kept = {next(iter(picked)), *(bracket for bracket, share in support.items() if share > 0.5 + 1e-9)}
+        kept |= {bracket for bracket in picked if support[bracket] > 0.5 - 1e-9}
+        # Brackets over the same words nest as they do in the first parse that has them.
+        place = {bracket: at for parse in reversed(parses.labels) for bracket, at in parse.brackets.items()}
+        opening, closing = [""] * len(words), [0] * len(words)
+        for label, start, end, _ in sorted(kept, key=lambda b: (b[1], -b[2], place[b], b)):
+            opening[start] += f"({label} "
+            closing[end - 1] += 1
+        tags = [
+            Ballot(column, parses.weights).winner(lambda tag: tag)
+            for column in zip(*(p.tags for p in parses.labels), strict=True)
+        ]
+        return " ".join(
+            before + (word if tag is None else f"({tag} {word})") + ")" * after
+            for before, word, tag, after in zip(opening, words, tags, closing, strict=True)
+        )
+
+    def contribution(self, label: str, merged: str) -> str:
+        return shared_parts(
+            _take_apart(label).brackets.keys(), _take_apart(merged).brackets.keys(), "brackets"
+        )
+
     def depth(self, label: str) -> int:
         points = np.frombuffer(label.encode(), dtype=np.uint8)
         return int(np.cumsum((points == ord("(")).astype(np.int8) - (points == ord(")"))).max())
@@ -70,6 +101,37 @@ class Tree(Kind):
 
             return type(example).convert(NltkTree.fromstring(label, read_node=_reveal, read_leaf=_reveal))
         return nested(label) if isinstance(example, list | tuple) else label
+
+
+class _Parse(NamedTuple):
+    words: list[str]
+    tags: list[str | None]
+    brackets: dict[tuple[str, int, int, int], int]
+    """(label, start, end, which repeat) from the root down, each with its place among those over its words."""
+
+
+def _take_apart(tree: str) -> _Parse:
+    words: list[str] = []
+    tags: list[str | None] = []
+    nodes: list[list[Any]] = []
+    unclosed = []
+    for tag, word, label, bare in _PIECE.findall(tree):
+        if word or bare:
+            words.append(word or bare)
+            tags.append(tag if word else None)
+        elif label:
+            unclosed.append(node := [label[1:], len(words)])
+            nodes.append(node)
+        else:
+            unclosed.pop().append(len(words))
+    brackets: dict[tuple[str, int, int, int], int] = {}
+    above, place = None, 0
+    for label, start, end in nodes:
+        above, place, repeat = (start, end), (place + 1 if above == (start, end) else 0), 0
+        while (label, start, end, repeat) in brackets:
+            repeat += 1
+        brackets[label, start, end, repeat] = place
+    return _Parse(words, tags, brackets)
 
 
 def is_nltk_tree(value: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source
 from annowidgets.kinds.cells import as_list, as_number, is_bracketed
 from annowidgets.kinds.ragged import lengths, offsets, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
@@ -55,6 +55,16 @@ class Vector(Kind):
     def is_score(self, metric: str | None = None) -> bool:
         return self.metric(metric) == "cosine"
 
+    def merge(self, ballot: Ballot) -> Any:
+        """The weighted mean. A number on which all agree stays as it was given."""
+        pick = ballot.labels[0]
+        rows = [label if isinstance(label, list) else [label] for label in ballot.labels]
+        means = [weighted_mean(column, ballot.weights) for column in zip(*rows, strict=True)]
+        return means if isinstance(pick, list) else means[0]
+
+    def contribution(self, label: Any, merged: Any) -> str:
+        return f"averaged in, {self.distance(label, merged):.3g} away"
+
     def length(self, label: Any) -> int:
         return len(label) if isinstance(label, list) else 1
 
@@ -66,3 +76,8 @@ class Vector(Kind):
         if isinstance(label, list) and isinstance(example, np.ndarray | tuple):
             return tuple(label) if isinstance(example, tuple) else np.array(label)
         return label
+
+
+def weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float:
+    shift = sum(weight * (value - values[0]) for value, weight in zip(values, weights, strict=True))
+    return values[0] + shift / sum(weights) if shift else values[0]
