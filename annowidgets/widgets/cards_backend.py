@@ -1,0 +1,130 @@
+"""Answers the requests of js/cards/, wherever it is mounted."""
+
+import copy
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from annowidgets.cards import Cards
+from annowidgets.cards.records import Cluster, Example
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.charts.checks import require_fitted
+from annowidgets.review.guidance import Guidance
+from annowidgets.review.marking import Marking
+
+CARDS_IN_OPENING = 12
+"""As many as the page lays out at first."""
+MOST_WORKERS_NAMED = 12
+_REQUESTS = ("overview", "cards", "team", "members", "search", "feedback", "mark", "unmark")
+
+
+def example_json(example: Example) -> dict[str, Any]:
+    """Ids travel as text, since JavaScript rounds long numbers."""
+    return vars(example) | {"task": str(example.task), "worker": str(example.worker)}
+
+
+class CardsBackend:
+    """Given a fitted model, it starts a review of its own, so that gold can be marked all the same."""
+
+    def __init__(self, review_or_model: Marking | Estimator) -> None:
+        self.owns_review = not isinstance(review_or_model, Marking)
+        if isinstance(review_or_model, Marking):
+            self.review = review_or_model
+            self._model = self.review.model
+            self._current = Cards(self._model)
+        else:
+            # A copy, because the caller may fit their own again, on other data.
+            self._model = model = copy.copy(require_fitted(review_or_model, "WorkerCards"))
+            self._current = Cards(model)
+            self.review = Guidance(model.data_, model, model.gold_, fitted=model).start()
+        self._coded = self.review.data.coded
+
+    @property
+    def current(self) -> Cards:
+        """The cards of the latest model."""
+        if (model := self.review.model) is not self._model:
+            self._model, self._current = model, Cards(model, previous=self._current)
+        return self._current
+
+    def handle(self, name: str, payload: dict[str, Any]) -> Any:
+        if name not in _REQUESTS:
+            raise InputError(f"The cards do not answer {name!r}.")
+        return getattr(self, f"_{name}")(**payload)
+
+    def opening(self) -> dict[str, Any]:
+        """What the page draws before its first request, and all it has where no kernel runs."""
+        overview = self._overview()
+        first = np.argsort(-overview["n_mistakes"], kind="stable")[:CARDS_IN_OPENING]
+        return {"overview": overview, "cards": self._cards(first.tolist()), "team": self._team()}
+
+    def _overview(self) -> dict[str, Any]:
+        settled = self.review.status.phase not in ("fitting", "compiling")
+        cards = self.current
+        figures = ("accuracy", "low", "high", "n_labels", "n_mistakes")
+        return {
+            "names": [str(summary.worker) for summary in cards.summaries],
+            **{name: np.array([getattr(summary, name) for summary in cards.summaries]) for name in figures},
+            "unit": cards.unit,
+            "classes": [str(name) for name in cards.classes],
+            "notes": cards.notes,
+            "has_all_marks": settled or self._model.gold_.labels == self.review.marks,
+        }
+
+    def _cards(self, workers: list[int]) -> list[dict[str, Any]]:
+        cards = [self.current.card(self._coded.workers[worker]) for worker in workers]
+        return [
+            {
+                "worker": worker,
+                "headline": card.headline,
+                "confusion": vars(card.confusion),
+                "mistakes": self._clusters(card.mistakes),
+                "correct": self._clusters(card.correct),
+            }
+            for worker, card in zip(workers, cards, strict=True)
+        ]
+
+    def _team(self) -> list[dict[str, Any]]:
+        return self._clusters(self.current.team)
+
+    def _members(self, cluster: str, count: int) -> list[dict[str, Any]]:
+        return self._examples(self.current.members(cluster, count=count))
+
+    def _search(self, text: str) -> list[int | None]:
+        return [self._coded.worker_code(worker) for worker in self.current.search(text)]
+
+    def _feedback(self, worker: int) -> str:
+        return self.current.feedback(self._coded.workers[worker])
+
+    def _mark(self, example: int, right: bool, label: str | None = None) -> str:
+        mark = self.current.gold_mark(example, right, label)
+        self.review.mark_gold(mark.task, mark.label, token=mark.token)
+        if mark.token is not None:
+            return f"Marked as gold: word {mark.token + 1} of task {mark.task} is {mark.label}."
+        if self.current.unit == "token":
+            return f"Marked as gold: the answer for task {mark.task}, with this word as you said."
+        return f"Marked as gold: task {mark.task} is {mark.label}."
+
+    def _unmark(self, example: int) -> str:
+        mark = self.current.gold_mark(example, True)
+        self.review.unmark(mark.task, token=mark.token)
+        word = "" if mark.token is None else f"word {mark.token + 1} of "
+        return f"Took the gold off {word}task {mark.task}."
+
+    def _clusters(self, clusters: Iterable[Cluster]) -> list[dict[str, Any]]:
+        return [
+            vars(cluster)
+            | {
+                "examples": self._examples(cluster.examples),
+                "workers": [
+                    self._coded.worker_code(worker) for worker in cluster.workers[:MOST_WORKERS_NAMED]
+                ],
+            }
+            for cluster in clusters
+        ]
+
+    def _examples(self, examples: Iterable[Example]) -> list[dict[str, Any]]:
+        return [
+            example_json(example) | {"task_code": self._coded.task_code(example.task)} for example in examples
+        ]

@@ -1,0 +1,75 @@
+"""All workers' cards as one widget."""
+
+from typing import Any
+
+import pandas as pd
+import traitlets
+
+from annowidgets.estimators.base import Estimator
+from annowidgets.review.marking import Marking
+from annowidgets.widgets.base import Widget, pack
+from annowidgets.widgets.cards_backend import CardsBackend
+
+
+class WorkerCards(Widget):
+    """What each worker gets wrong, for classes, tags, and spans with their text.
+
+    Gold marked on a card goes to the review. Given a fitted model instead, the widget starts a review
+    of its own and leaves that model as it is; `gold` and `model` hold what follows.
+    """
+
+    bundle = "cards"
+    _opening = traitlets.Bytes().tag(sync=True)
+    _status = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, review_or_model: Marking | Estimator) -> None:
+        self._backend = CardsBackend(review_or_model)
+        self.review = self._backend.review
+        self._frames, self._saved = 0, self.model
+        super().__init__(_opening=pack(self._backend.opening()), _status=self._describe())
+        self._unsubscribe = self.review.subscribe(self._follow)
+        self._follow("status")
+
+    @property
+    def gold(self) -> pd.Series:
+        return self.review.gold
+
+    @property
+    def model(self) -> Estimator:
+        """The latest fitted estimator."""
+        return self.review.model
+
+    def handle(self, name: str, payload: dict[str, Any]) -> Any:
+        if name in ("undo", "redo"):
+            return getattr(self.review, name)()
+        if name == "save":
+            return self.review.save_gold(payload["path"])
+        if name == "overview" and self.review.status.phase == "idle" and self._saved is not self.model:
+            # A saved notebook should hold the cards as they were last seen.
+            self._saved, self._opening = self.model, pack(self._backend.opening())
+        return self._backend.handle(name, payload)
+
+    def close(self) -> None:
+        # ipywidgets also closes a widget whose construction failed.
+        if hasattr(self, "_unsubscribe"):
+            self._unsubscribe()
+            if self._backend.owns_review:
+                self.review.close()
+        super().close()
+
+    def _describe(self) -> dict[str, Any]:
+        review, status = self.review, self.review.status
+        return {
+            "frame": self._frames,
+            "phase": status.phase,
+            "error": status.error,
+            "changes": status.changes,
+            "n_gold": len(review.marks),
+            "gold_log": review.gold_log and review.gold_log.name,
+            "can_undo": review.can_undo,
+            "can_redo": review.can_redo,
+        }
+
+    def _follow(self, event: str) -> None:
+        self._frames += event == "frame"
+        self._status = self._describe()

@@ -1,0 +1,54 @@
+// The line under the cards where they stand alone. In the explorer, its own status bar does this job.
+import "./standalone.css";
+import type { Request } from "../shared/client";
+import { button, fill, h } from "../shared/dom";
+import { count } from "../shared/format";
+
+export interface Status {
+  phase: "fitting" | "compiling" | "idle" | "failed" | "closed";
+  error: string | null;
+  changes: string;
+  n_gold: number;
+  gold_log: string | null;
+  can_undo: boolean;
+  can_redo: boolean;
+}
+
+const PHASES = { fitting: "Refitting…", compiling: "Compiling the model…", closed: "The review is closed." };
+
+export function statusBar(request: Request): { element: HTMLElement; show(status: Status): void } {
+  const news = h("span", { role: "status" });
+  const tell = (text: string, isError: boolean) => {
+    news.className = isError ? "aw-error" : "";
+    fill(news, text);
+  };
+  const ask = (name: string, payload = {}) =>
+    request(name, payload).catch((error) => tell(error.message, true));
+  const kept = h("span", { class: "aw-muted" });
+  const path = h("input", { class: "aw-input", value: "gold.jsonl", size: 11, "aria-label": "Gold log" });
+  const saving = h(
+    "form",
+    {
+      onsubmit: (event) => {
+        event.preventDefault();
+        ask("save", { path: path.value });
+      },
+    },
+    path,
+    h("button", { class: "aw-button" }, "Save"),
+  );
+  const undo = button("Undo", () => ask("undo"));
+  const redo = button("Redo", () => ask("redo"));
+  return {
+    element: h("div", { class: "aw-c-status" }, news, kept, saving, undo, redo),
+    show(status) {
+      const calm = PHASES[status.phase as keyof typeof PHASES] ?? status.changes;
+      tell(status.error ?? calm, status.error !== null);
+      const where = status.gold_log ? `, logged in ${status.gold_log}` : ". Marks live only in this kernel.";
+      fill(kept, `${count(status.n_gold, "task")} with gold${where}`);
+      saving.hidden = status.gold_log !== null || !status.can_undo;
+      undo.disabled = !status.can_undo;
+      redo.disabled = !status.can_redo;
+    },
+  };
+}
