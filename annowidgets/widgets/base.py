@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 
 from annowidgets.errors import AnnoError, InputError
+from annowidgets.widgets.still import WithStill
 
 _ARRAY_TYPES = {"b": "uint8", "i": "int32", "u": "int32", "f": "float32"}
 
@@ -45,7 +46,7 @@ def _static(name: str) -> str:
     return (files("annowidgets") / "static" / name).read_text(encoding="utf-8")
 
 
-class Widget(anywidget.AnyWidget):
+class Widget(WithStill, anywidget.AnyWidget):
     """Subclasses name their `bundle` (js/entries/<bundle>.ts) and answer its requests in `handle`."""
 
     bundle: ClassVar[str]
