@@ -1,56 +1,242 @@
 """Several workers' labels for each task, validated."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from annowidgets.data.coded import Coded, encode, object_array
-from annowidgets.data.ids import id_key
-from annowidgets.kinds import Kind, Source, get_kind, infer_kind
+from annowidgets.data import summary
+from annowidgets.data.coded import Coded, object_array
+from annowidgets.data.columns import long_reading
+from annowidgets.data.encoding import REPEATS, choose_kind, encode_rows, parse_labels
+from annowidgets.data.ids import id_key, is_missing
+from annowidgets.data.raw_labels import raw_labels
+from annowidgets.data.reading import Reading
+from annowidgets.data.sources import join_sources, match_sources, read_tasks
+from annowidgets.data.tables import as_table
+from annowidgets.data.tables.frames import frame_table
+from annowidgets.data.values import as_number
+from annowidgets.data.wording import shown, warn
+from annowidgets.errors import InputError, LabelError
+from annowidgets.kinds import Kind, Source, get_kind
+from annowidgets.kinds.registry import kind_of_metric
+from annowidgets.kinds.tags import Tags
 from annowidgets.models.arrays import ObjectArray
 
 
 class Annotations:
-    """A long table of labels, with what the workers saw."""
+    """A long table of labels, one row each, with what the workers saw. Files are opened with `aw.read`.
 
-    frame: pd.DataFrame
-    """Columns task, worker, label (parsed), in the input's order."""
+    Args:
+        frame: A pandas or Polars frame. Its columns are found by name and content.
+        kind: The kind of label; None infers it and says what it chose.
+        tasks: A path or frame with a `task` column and `text`, `tokens`, `pos`, `image` or features.
+        repeats: Where a worker labelled a task again: "keep" (the labels share one vote), "first" or "last".
+        task, worker, label: Column names, to settle a doubt.
+        missing: The values that stand for no label. By default NA, None and null do, except among words.
+    """
+
+    coded: Coded
     kind_spec: Kind
+    tasks: pd.DataFrame | None
+    """One row a task that has a source, under the labels' own task ids."""
     gold: dict[Any, Any]
     """Gold that came inside the export itself, by task."""
-    notes: list[str]
-    """What was assumed or left out, one sentence each."""
+    origin: str
+    format: str
+    columns: dict[str, str]
+    """The input's own names for task, worker and label."""
 
     def __init__(
-        self, frame: Any, kind: str | Kind | None = None, tasks: Any = None, repeats: str = "keep"
+        self,
+        frame: Any,
+        kind: str | Kind | None = None,
+        tasks: Any = None,
+        repeats: str = "keep",
+        *,
+        task: Any = None,
+        worker: Any = None,
+        label: Any = None,
+        missing: Any = None,
     ) -> None:
-        records = [] if tasks is None else tasks.to_dict("records")
-        self._sources = {id_key(record.pop("task")): record for record in records}
-        self.kind_spec = infer_kind(list(frame["label"])) if kind is None else get_kind(kind)
-        parsed = [self.kind_spec.parse(label) for label in frame["label"]]
-        self.frame = frame[["task", "worker"]].assign(label=object_array(parsed)).reset_index(drop=True)
-        self.tasks = tasks
-        self.gold = {}
-        self.notes = []
+        if not isinstance(repeats, str) or repeats not in REPEATS:
+            raise InputError(f"repeats={repeats!r} is unknown. Use 'keep', 'first' or 'last'.")
+        named = {"task": task, "worker": worker, "label": label}
+        reading = frame if isinstance(frame, Reading) else long_reading(frame_table(frame), named)
+        self.origin, self.format, self.columns = reading.origin, reading.format, reading.columns
+        self._notes = notes = list(reading.notes)
+        self._kind_was_named = kind is not None
+        chosen = None if (kind := kind or reading.kind) is None else get_kind(kind)
+
+        labels = raw_labels(reading, chosen and chosen.name, missing, notes)
+        coded, reading = encode_rows(reading, labels, repeats, notes)
+        self.tasks = self._read_sources(reading, coded.tasks, tasks)
+        source = None if self.tasks is None else self.source
+        if chosen is None:
+            chosen, sentence = choose_kind(coded, reading, source)
+            notes.insert(0, sentence)
+        self.kind_spec = chosen
+        self.coded = parse_labels(coded, chosen, reading, source)
+        self._example = coded.distinct[0]
+        self._dtype = None if reading.untyped else reading.frame["label"].dtype
+        self.gold = self._own_gold(reading)
+        if doubt := summary.doubt_about_tasks(self):
+            notes.append(doubt)
+            warn(doubt)
 
     @property
     def kind(self) -> str:
         return self.kind_spec.name
 
     @cached_property
-    def coded(self) -> Coded:
-        return encode(self.frame, self.kind_spec.key)
+    def frame(self) -> pd.DataFrame:
+        """Columns task, worker, label (parsed), in the input's order."""
+        coded = self.coded
+        back = np.empty_like(coded.rows)
+        back[coded.rows] = np.arange(len(back))
+        columns = {
+            "task": coded.tasks.take(coded.layout.task[back]),
+            "worker": coded.workers.take(coded.layout.worker[back]),
+            "label": self._typed(coded.distinct).take(coded.label[back]).reset_index(drop=True),
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What was assumed or left out, one sentence each."""
+        return [*self._notes, *summary.separate_groups(self.coded)]
 
     def source(self, task: Any) -> Source:
         """What the workers saw for this task; empty if nothing came with the data."""
-        return self._sources.get(id_key(task), {})
+        rows, columns = self._source_cells
+        if (row := rows.get(id_key(task))) is None:
+            return {}
+        return {name: cells[row] for name, cells in columns.items() if not is_missing(cells[row])}
+
+    def as_given(self, label: Any) -> Any:
+        """A parsed label in the Python type that the caller's own had: a set, an array, an NLTK tree."""
+        return self.kind_spec.as_given(label, self._example)
 
     def label_series(self, labels: ObjectArray, index: pd.Index) -> pd.Series:
         """Labels as a Series of the type that the caller's own had."""
-        return pd.Series(labels, index=index, dtype=object).infer_objects()
+        if not isinstance(self._example, str | int | float) and self.kind != "object":
+            labels = object_array([label if label is None else self.as_given(label) for label in labels])
+        return self._typed(labels).set_axis(index)
+
+    def parse_label(self, task: Any, label: Any) -> Any:
+        """A label from outside the table, such as gold, validated and spelt as the table's own are."""
+        kind, code = self.kind_spec, self.coded.task_code(task)
+        length = None if code is None else kind.length(self.coded.labels_of(code)[0])
+        if isinstance(kind, Tags):
+            return kind.parse_partial(label, self.source(task), length)
+        parsed = kind.parse(label, self.source(task))
+        if length is not None and kind.length(parsed) != length:
+            raise LabelError(
+                f"It has length {kind.length(parsed)}, but this task's labels have length {length}."
+            )
+        return self._as_own_class(parsed) if self.kind == "category" else parsed
+
+    def with_kind(self, kind: str | Kind) -> Self:
+        """The same labels read as another kind."""
+        chosen = get_kind(kind)
+        if chosen == self.kind_spec or kind == self.kind:
+            return self
+        known = vars(self).setdefault("_other_kinds", {})
+        if chosen not in known:
+            reading = replace(long_reading(frame_table(self.frame), {}), tasks=self.tasks, gold=self.gold)
+            notes = [note for note in self._notes[not self._kind_was_named :] if "repeats=" not in note]
+            reading = replace(
+                reading, origin=self.origin, format=self.format, columns=self.columns, notes=notes
+            )
+            known[chosen] = type(self)(reading, chosen, missing=[])
+        return known[chosen]
+
+    def summary(self) -> str:
+        """What was read, and what was assumed or left out."""
+        return summary.as_text(self)
+
+    def __len__(self) -> int:
+        return self.coded.layout.n_labels
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return summary.as_html(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        rebuilt = ("frame", "_source_cells", "_other_kinds")
+        return {name: value for name, value in vars(self).items() if name not in rebuilt}
+
+    @cached_property
+    def _source_cells(self) -> tuple[dict[str, int], dict[Any, list[Any]]]:
+        columns = {} if self.tasks is None else {name: cells.tolist() for name, cells in self.tasks.items()}
+        return {id_key(task): row for row, task in enumerate(columns.pop("task", []))}, columns
+
+    def _typed(self, labels: Any) -> pd.Series:
+        series, dtype = pd.Series(labels, dtype=object), self._dtype
+        if isinstance(dtype, pd.CategoricalDtype) and self.kind in ("category", "text"):
+            new = pd.Index(series.dropna().unique()).difference(dtype.categories, sort=False)
+            classes = dtype.categories.append(new.infer_objects()) if len(new) else dtype.categories
+            return series.astype(pd.CategoricalDtype(classes, dtype.ordered))
+        series = series.infer_objects()
+        # Small and nullable types come back too, where every answer fits in them.
+        if dtype is not None and dtype != series.dtype and dtype.kind == series.dtype.kind != "O":
+            if (narrow := series.astype(dtype)).eq(series).all():
+                return narrow
+        elif isinstance(dtype, pd.StringDtype) and pd.api.types.infer_dtype(series) == "string":
+            return series.astype(dtype)
+        return series
+
+    def _read_sources(self, reading: Reading, ids: pd.Index, tasks: Any) -> pd.DataFrame | None:
+        found = None if reading.tasks is None else match_sources(reading.tasks, ids, None)[0]
+        if tasks is None:
+            return found
+        table = as_table(tasks)
+        known = {id_key(task) for task in ids.tolist()}
+        given, assumed = read_tasks(table, known, reading.columns.get("task"))
+        given, unmatched = match_sources(given, ids, "tasks=" if table.format == "table" else table.origin)
+        self._notes += assumed + unmatched
+        return match_sources(join_sources(given, found), ids, None)[0] if found is not None else given  # type: ignore[arg-type]
+
+    def _own_gold(self, reading: Reading) -> dict[Any, Any]:
+        gold = {}
+        for task, label in reading.gold.items():
+            if (code := self.coded.task_code(task)) is not None:
+                try:
+                    gold[code] = self.parse_label(task, label)
+                except LabelError as error:
+                    raise LabelError(f"{self.origin}, the gold for task {shown(task)}: {error}") from None
+        codes = sorted(gold)
+        return dict(zip(self.coded.tasks[codes].tolist(), map(gold.get, codes), strict=True)) if gold else {}
+
+    def _as_own_class(self, label: Any) -> Any:
+        classes = self._classes
+        if (key := self.kind_spec.key(label)) in classes:
+            return classes[key]
+        if isinstance(label, str):
+            label = label.strip()
+        number = as_number(label)
+        if number is None:
+            return label
+        # True for 1, "2.0" for 2; or a class that nobody used, in the type of the others.
+        same = (known for known in classes.values() if as_number(known) == number)
+        if isinstance(self._example, str):
+            return next(same, id_key(label))
+        return next(same, int(number) if isinstance(self._example, int) and not number % 1 else number)
+
+    @cached_property
+    def _classes(self) -> dict[str, Any]:
+        return {self.kind_spec.key(label): label for label in self.coded.distinct}
 
 
 def as_annotations(data: Any, kind: str | Kind | None = None, distance: Any = None) -> Annotations:
     """What an estimator was given, as `Annotations`. With a callable distance, labels may be any objects."""
-    return data if isinstance(data, Annotations) else Annotations(data, kind=kind)
+    implied = kind_of_metric(distance) if isinstance(distance, str) else None
+    if not isinstance(data, Annotations):
+        return Annotations(data, kind=kind or ("object" if callable(distance) else implied))
+    if kind is None and implied is not None and not data._kind_was_named:
+        kind = implied.name
+    return data if kind is None else data.with_kind(kind)

@@ -1,6 +1,5 @@
 """Annotations as integer codes, in an order that does not depend on the input's."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annowidgets.data.ids import id_key, id_order
+from annowidgets.data.ids import id_key
 from annowidgets.models.arrays import IntArray, ObjectArray
 from annowidgets.models.layout import Layout
 
@@ -24,6 +23,7 @@ class Coded:
     label: IntArray
     """Each row's position in `distinct`."""
     distinct: ObjectArray
+    """The parsed labels, sorted: numbers by value, texts like ids, the rest by their kind's key."""
     rows: IntArray
     """Each row's position in `Annotations.frame`."""
 
@@ -38,11 +38,11 @@ class Coded:
 
     @cached_property
     def _task_codes(self) -> dict[str, int]:
-        return {id_key(task): code for code, task in enumerate(self.tasks)}
+        return {id_key(task): code for code, task in enumerate(self.tasks.tolist())}
 
     @cached_property
     def _worker_codes(self) -> dict[str, int]:
-        return {id_key(worker): code for code, worker in enumerate(self.workers)}
+        return {id_key(worker): code for code, worker in enumerate(self.workers.tolist())}
 
 
 def object_array(values: Any) -> ObjectArray:
@@ -50,24 +50,22 @@ def object_array(values: Any) -> ObjectArray:
     return np.fromiter(values, dtype=object, count=len(values))
 
 
-def _encode(values: pd.Series, key: Callable[[Any], str]) -> tuple[IntArray, list[Any]]:
-    keys = [key(value) for value in values]
-    spelling = dict(zip(keys, values, strict=True))
-    ordered = sorted(spelling, key=id_order)
-    codes = {key: code for code, key in enumerate(ordered)}
-    return np.array([codes[key] for key in keys], dtype=np.intp), [spelling[key] for key in ordered]
-
-
-def encode(frame: pd.DataFrame, label_key: Callable[[Any], str]) -> Coded:
-    task, tasks = _encode(frame["task"], id_key)
-    worker, workers = _encode(frame["worker"], id_key)
-    label, distinct = _encode(frame["label"], label_key)
-    rows = np.lexsort((label, worker, task))
-    return Coded(
-        Layout(task[rows], worker[rows], len(tasks), len(workers)),
-        pd.Index(tasks, name="task"),
-        pd.Index(workers, name="worker"),
-        label[rows],
-        object_array(distinct),
-        rows,
-    )
+def sort_rows(*columns: IntArray) -> tuple[IntArray, list[IntArray]]:
+    """The stable order that sorts by these codes, first column first, and the columns in that order."""
+    n_rows = len(columns[0])
+    row_bits = n_rows.bit_length()
+    widths = [int(column.max()).bit_length() for column in columns]
+    if sum(widths) + row_bits > 63:
+        rows = np.lexsort(columns[::-1])
+        return rows, [column[rows] for column in columns]
+    # One sort of packed integers is several times faster than a lexsort and the gathers after it.
+    packed = np.zeros(n_rows, dtype=np.int64)
+    for column, width in zip([*columns, np.arange(n_rows)], [*widths, row_bits], strict=True):
+        packed <<= width
+        packed |= column
+    packed.sort()
+    unpacked = []
+    for width in [row_bits, *widths[:0:-1]]:
+        unpacked.append(packed & ((1 << width) - 1))
+        packed >>= width
+    return unpacked[0], [packed, *unpacked[:0:-1]]

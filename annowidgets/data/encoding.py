@@ -1,0 +1,212 @@
+"""From labels as they were found to validated codes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.coded import Coded, object_array, sort_rows
+from annowidgets.data.ids import encode_ids, id_order, order_of_strings
+from annowidgets.data.limits import limits
+from annowidgets.data.raw_labels import RawLabels
+from annowidgets.data.reading import Reading
+from annowidgets.data.tables.json_text import gc_paused
+from annowidgets.data.values import typed_ids
+from annowidgets.data.wording import counted, listed, shown, warn
+from annowidgets.errors import InputError, LabelError
+from annowidgets.kinds import Kind, Source, get_kind, guess_kind
+from annowidgets.kinds.cells import is_bracketed, read_literal
+from annowidgets.models.arrays import IntArray, ObjectArray
+from annowidgets.models.layout import Layout
+
+REPEATS = ("keep", "first", "last")
+_FEW_VALUES = 20
+_BLIND_KINDS = ("category", "text", "vector", "object", "set", "ranking", "tree")
+"""Kinds whose `parse` never looks at what the workers saw."""
+
+
+def encode_rows(reading: Reading, labels: RawLabels, repeats: str, notes: list[str]) -> tuple[Coded, Reading]:
+    """Codes for the rows that hold a label, which is not parsed yet, and the reading cut down to those rows."""
+    if labels.codes.min(initial=0) < 0:
+        reading, labels = _without_missing(reading, labels, notes)
+    if not len(labels.codes):
+        raise InputError(
+            f"There are no labels in {reading.origin}. Check that the right column or field is read."
+        )
+    task, tasks = _ids(reading, "task")
+    worker, workers = _ids(reading, "worker")
+    if repeats != "keep":
+        dropped = pd.Series(task * len(workers) + worker).duplicated(keep=repeats).to_numpy()  # type: ignore[arg-type]
+        if dropped.any():
+            notes.append(
+                f"Left out {counted(dropped.sum(), 'repeated label')}, keeping each worker's {repeats} for a task."
+            )
+            task, worker, labels = task[~dropped], worker[~dropped], labels.keep_rows(~dropped)
+            reading = replace(reading, frame=reading.frame[~dropped])
+    rows, (task, worker, label) = sort_rows(task, worker, labels.codes)
+    layout = Layout(task, worker, len(tasks), len(workers))
+    sizes = np.diff(layout.starts)
+    busiest = int(sizes.argmax())
+    if (most := int(sizes[busiest])) > limits.labels_per_task:
+        what = f"In {reading.origin}, task {shown(tasks[busiest])} has {most:,} labels"
+        limits.check("labels_per_task", most, what, "Check that task= names the right column.")
+    if n_repeats := np.count_nonzero((task[1:] == task[:-1]) & (worker[1:] == worker[:-1])):
+        notes.append(
+            f"Kept {counted(n_repeats, 'repeated label')} (a worker answered a task again); repeats share "
+            "that worker's one vote. repeats='first' or 'last' keeps only one."
+        )
+    return Coded(layout, tasks, workers, label, labels.values, rows), reading
+
+
+def _without_missing(reading: Reading, labels: RawLabels, notes: list[str]) -> tuple[Reading, RawLabels]:
+    kept = labels.codes >= 0
+    frame, gone = reading.frame[kept], reading.frame[~kept]
+    ids = {
+        role: encode_ids(gone[role].map(lambda v: v.strip() if isinstance(v, str) else v))
+        for role in ("task", "worker")
+    }
+    if n_missing := int((ids["task"][0] >= 0).sum()):  # Rows without a task are only padding.
+        notes.append(f"Left out {counted(n_missing, 'missing label')}.")
+    for role, (_, touched) in ids.items():
+        present = {str(value).strip() for value in encode_ids(frame[role])[1].tolist()}
+        if n_missing and (absent := [value for value in touched.tolist() if str(value) not in present]):
+            notes.append(f"Left out {counted(len(absent), role)} with no label at all: {listed(absent, 5)}.")
+    return replace(reading, frame=frame), RawLabels(labels.codes[kept], labels.values, labels.sizes)
+
+
+def _ids(reading: Reading, role: str) -> tuple[IntArray, pd.Index]:
+    column = reading.frame[role]
+    codes, ids = encode_ids(typed_ids(column) if reading.untyped else column)
+    if codes.min() < 0:
+        lacking = np.flatnonzero(codes < 0)
+        others = f" (nor have {len(lacking) - 1:,} more)" if len(lacking) > 1 else ""
+        raise InputError(
+            f"{reading.locate(column.index[lacking[0]])}: this label has no {role}{others}. "
+            f"Fill in the {role} on every row, or remove the row."
+        )
+    return codes, ids.rename(role)
+
+
+def choose_kind(coded: Coded, reading: Reading, source: Callable[[Any], Source] | None) -> tuple[Kind, str]:
+    """Judged by a few labels from each of some tasks, spread evenly over the sorted ids."""
+    values, layout = coded.distinct, coded.layout
+    few = len(values) <= _FEW_VALUES
+    if few and all(isinstance(value, int) for value in values):
+        return guess_kind(values.tolist())
+    n_tasks, each = (40, 3) if few else (300, 10)
+    tasks = np.unique(np.linspace(0, layout.n_tasks - 1, n_tasks).astype(np.intp))
+    rows = layout.starts[tasks, None] + np.arange(min(n_tasks * each // len(tasks), layout.n_labels))
+    rows = rows[rows < layout.starts[tasks + 1, None]]
+    sources = source and [source(task) for task in coded.tasks[layout.task[rows]].tolist()]
+    kind, sentence = guess_kind(
+        values[coded.label[rows]].tolist(), sources or None, layout.task[rows].tolist()
+    )
+    if kind.name == "vector" and isinstance(reading.frame["label"].dtype, pd.CategoricalDtype):
+        return get_kind("category"), "Read the labels as category, because their column is categorical."
+    return kind, sentence
+
+
+def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[Any], Source] | None) -> Coded:
+    """Parses each distinct label once, or once a task where what the workers saw decides what is valid."""
+    codes, raw, layout = coded.label, coded.distinct, coded.layout
+    if (
+        kind.name == "text"
+        and pd.api.types.infer_dtype(raw) == "string"
+        and reading.frame["label"].dtype != object
+    ):
+        return coded  # Arrow strings are valid texts, and are distinct and sorted already.
+    sources: list[Any] = [None] * len(raw)
+    if source is not None and kind.name not in _BLIND_KINDS:
+        codes, pairs = pd.factorize(layout.task * len(raw) + codes)
+        raw = raw[pairs % len(raw)]
+        by_task = [source(task) for task in coded.tasks.tolist()]
+        sources = [by_task[task] for task in (pairs // len(coded.distinct)).tolist()]
+    if reading.untyped and kind.name in ("category", "object"):
+        raw = _as_typed(raw, literals=kind.name == "object")
+    parsed, failures = [], {}
+    with gc_paused():
+        for position, (value, seen) in enumerate(zip(raw, sources, strict=True)):
+            try:
+                parsed.append(kind.parse(value, seen))
+            except LabelError as error:
+                parsed.append(None)
+                failures[position] = str(error)
+                if len(failures) == 1000:
+                    break
+        if failures:
+            raise _unparsable(failures, codes, coded, kind, reading)
+        merged, distinct = _merge_equal(parsed, kind)
+    label, rows = merged[codes], coded.rows
+    same_vote = (layout.task[1:] == layout.task[:-1]) & (layout.worker[1:] == layout.worker[:-1])
+    if same_vote.any() and (label[1:] < label[:-1])[same_vote].any():
+        order, (*_, label) = sort_rows(layout.task, layout.worker, label)
+        rows = rows[order]
+    coded = replace(coded, label=label, distinct=distinct, rows=rows)
+    _check_lengths(coded, kind, reading)
+    if kind.name == "category":
+        _warn_of_near_twins(distinct)
+    return coded
+
+
+def _as_typed(cells: ObjectArray, literals: bool) -> ObjectArray:
+    texts = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
+    if not literals:
+        return object_array(texts)
+    try:
+        lists = all(isinstance(text, str) and is_bracketed(text) for text in texts)
+        return object_array([read_literal(text) for text in texts]) if lists else cells
+    except LabelError:
+        return cells
+
+
+def _unparsable(
+    failures: dict[int, str], codes: IntArray, coded: Coded, kind: Kind, reading: Reading
+) -> InputError:
+    bad = np.flatnonzero(np.isin(codes, list(failures)))
+    first = bad[coded.rows[bad].argmin()]
+    more = f" At least {counted(len(bad) - 1, 'more label')} cannot be read either." if len(bad) > 1 else ""
+    advice = f" If they are not of kind {kind.name!r}, pass kind=." if len(bad) > len(codes) / 20 else ""
+    return LabelError(f"{reading.place(int(coded.rows[first]))}: {failures[int(codes[first])]}{more}{advice}")
+
+
+def _merge_equal(parsed: list[Any], kind: Kind) -> tuple[IntArray, ObjectArray]:
+    keys = [kind.key(label) for label in parsed]
+    kept = dict(zip(reversed(keys), reversed(parsed), strict=True))
+    if all(isinstance(label, int | float) for label in parsed):
+        ordered = sorted(kept, key=lambda key: (kept[key], key))
+    elif len(kept) < 100:
+        ordered = sorted(kept, key=id_order)
+    else:
+        names = list(kept)
+        ordered = [names[position] for position in order_of_strings(names).tolist()]
+    rank = {key: code for code, key in enumerate(ordered)}
+    return np.array([rank[key] for key in keys], dtype=np.intp), object_array([kept[key] for key in ordered])
+
+
+def _check_lengths(coded: Coded, kind: Kind, reading: Reading) -> None:
+    if kind.length(coded.distinct[0]) is None:
+        return
+    layout = coded.layout
+    length = np.array([kind.length(label) for label in coded.distinct])[coded.label]
+    if (unequal := length != length[layout.starts[layout.task]]).any():
+        rows = layout.rows(int(layout.task[unequal.argmax()]))
+        usual = np.bincount(length[rows]).argmax()
+        odd = rows.start + int((length[rows] != usual).argmax())
+        other = coded.workers[layout.worker[rows][(length[rows] == usual).argmax()]]
+        raise LabelError(
+            f"{reading.place(int(coded.rows[odd]))}: this label has length {length[odd]}, but worker "
+            f"{shown(other)}'s has length {usual}. Labels of kind {kind.name!r} must be equally long within a task."
+        )
+
+
+def _warn_of_near_twins(classes: ObjectArray) -> None:
+    seen: dict[str, str] = {}
+    for name in classes:
+        # Single letters such as a and A are more often two codes than one.
+        if isinstance(name, str) and len(name) > 1 and seen.setdefault(name.strip().casefold(), name) != name:
+            return warn(
+                f"The classes {seen[name.strip().casefold()]!r} and {name!r} differ only in letter case or "
+                "spaces, and are counted as two. If they are one, give them one spelling."
+            )

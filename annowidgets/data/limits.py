@@ -1,0 +1,47 @@
+"""How much input is accepted before a quick refusal."""
+
+import os
+from dataclasses import dataclass, fields
+
+from annowidgets.errors import InputError, LimitError
+
+
+@dataclass(slots=True)
+class Limits:
+    """Set one with `aw.limits.file_bytes = ...`, or with ANNOWIDGETS_MAX_FILE_BYTES before starting."""
+
+    file_bytes: int = 2_000_000_000
+    """The size of one file, once unpacked."""
+    table_cells: int = 100_000_000
+    """Rows times columns of a sheet, a Parquet file or a list of records."""
+    nesting_depth: int = 200
+    """Lists and objects inside one another, in a file or a label."""
+    labels_per_task: int = 10_000
+    label_length: int = 1_000_000
+    """Characters in one label; a list counts as its JSON."""
+
+    def check(self, name: str, found: int, what: str, advice: str = "") -> None:
+        """Refuses `found` if it is past the named limit. `what` says where, with the figure."""
+        if found > (most := getattr(self, name)):
+            raise LimitError(
+                f"{what}, past the limit of {most:,}. {advice}{' ' if advice else ''}"
+                f"To allow it, raise aw.limits.{name} or set {_variable(name)}."
+            )
+
+
+def _variable(name: str) -> str:
+    return f"ANNOWIDGETS_MAX_{name.upper()}"
+
+
+def _from_environment() -> Limits:
+    chosen = Limits()
+    for limit in fields(Limits):
+        if value := os.environ.get(_variable(limit.name)):
+            try:
+                setattr(chosen, limit.name, int(value))
+            except ValueError:
+                raise InputError(f"{_variable(limit.name)} must be a whole number, not {value!r}.") from None
+    return chosen
+
+
+limits = _from_environment()

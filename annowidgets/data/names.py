@@ -1,0 +1,108 @@
+"""What people call the task, worker and label columns."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+ROLES = ("task", "worker", "label")
+
+# For each role, its names from the surest to the weakest. A trailing "id" or "name" is dropped first.
+_NAMES = {
+    "task": (
+        "task",
+        "item",
+        "hit example instance unit sample stimulus subject patient case object question problem pair",
+        "sentence sent doc document image img file filename clip audio video segment utterance tweet post "
+        "article message query prompt url frame photo picture",
+    ),
+    "worker": (
+        "worker",
+        "annotator",
+        "rater coder judge labeler labeller performer observer assessor grader turker contributor tagger "
+        "completedby annotatedby labeledby labelledby translator transcriber",
+        "user uid reviewer participant respondent volunteer evaluator expert reader student createdby login",
+    ),
+    "label": (
+        "label",
+        "answer annotation response judgment judgement rating vote choice output",
+        "class category tag nertag span entity box bbox parse tree ranking translation transcription "
+        "transcript grade decision verdict sentiment diagnosis classification",
+        "score value code result estimate",
+    ),
+}
+_RANKS = {
+    name: (role, rank) for role in ROLES for rank, names in enumerate(_NAMES[role]) for name in names.split()
+}
+_ID_WORDS = ("id", "ids", "idx", "index", "no", "nr", "num", "number", "key", "uuid")
+_NAME_WORDS = ("name", "email", "text", "url", "path")
+GOLD_WORDS = frozenset({"gold", "golden", "truth", "true", "gt", "groundtruth", "professional", "expected"})
+_GOLD_ALONE = frozenset({"reference", "correct", "correctanswer", "correctlabel", "trueanswer", "truelabel"})
+_BOOKKEEPING = frozenset(
+    {"time", "timestamp", "date", "at", "duration", "seconds", "ms", "confidence", "status", "unnamed"}
+    | {"notes", "note", "comment", "comments", "remarks", "batch", "split", "agreement", "weight"}
+)
+WEAK = 4
+"""The rank from which a name only hints at its role."""
+
+
+def words_of(name: Any) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
+    return re.findall(r"[^\W\d_]+|\d+", spaced.lower())
+
+
+def plain(name: Any) -> str:
+    """Without case, spaces and punctuation, so that "Worker ID" equals "worker_id"."""
+    return "".join(words_of(name))
+
+
+def is_gold_name(name: Any) -> bool:
+    return bool(GOLD_WORDS.intersection(words_of(name))) or plain(name) in _GOLD_ALONE
+
+
+def is_bookkeeping(name: Any) -> bool:
+    words = words_of(name)
+    return bool(words) and (words[0] == "unnamed" or words[-1] in _BOOKKEEPING)
+
+
+def is_id_name(name: Any) -> bool:
+    words = words_of(name)
+    return bool(words) and (words[-1] in _ID_WORDS or words[-1].removesuffix("id") in _RANKS.keys() - words)
+
+
+def role_of(name: Any) -> str | None:
+    """The role that this name stands for outright."""
+    found = ranked_role(name) if isinstance(name, str) and len(name) < 40 else None
+    return found[0] if found and found[1] < WEAK else None
+
+
+@lru_cache(maxsize=4096)
+def ranked_role(name: str) -> tuple[str, float] | None:
+    """The role that a column's name suggests, and how surely: 0 is surest."""
+    words = words_of(name)
+    joined = "".join(words)
+    if not words or is_gold_name(name):
+        return None
+    if joined in _ID_WORDS:
+        return "task", WEAK - 0.5 if joined == "id" else WEAK + 1
+    for stem, penalty in _stems(joined):
+        if stem in _RANKS:
+            role, rank = _RANKS[stem]
+            # An annotation's or answer's id numbers the rows; a class's id is the label.
+            if role == "label" and penalty == -0.2:
+                return (role, WEAK) if stem in ("label", "class", "category") else None
+            return role, max(rank + penalty, 0.1) if penalty else rank
+    # The last word says what a column is: "worker_answer" and "workeranswer" hold answers.
+    while len(words) > 1 and words[-1] in _ID_WORDS + _NAME_WORDS:
+        words.pop()
+    for known, (role, rank) in _RANKS.items():
+        ends = words[-1] in (known, f"{known}s") or (len(known) > 4 and words[-1].endswith(known))
+        if ends and not (role == "label" and is_id_name(name)):
+            return role, WEAK + rank
+    return None
+
+
+def _stems(joined: str) -> list[tuple[str, float]]:
+    stems = [(joined, 0.0), (joined.removesuffix("s"), 0.2), (joined.removesuffix("es"), 0.2)]
+    stems += [(re.sub("ies$", "y", joined), 0.2)]
+    stems += [(joined.removesuffix(word), -0.2) for word in _ID_WORDS]
+    return stems + [(joined.removesuffix(word), 0.3) for word in _NAME_WORDS]

@@ -1,0 +1,128 @@
+"""What was read and assumed, for a terminal and for a notebook."""
+
+import textwrap
+from html import escape
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from annowidgets.data.coded import Coded
+from annowidgets.data.wording import counted, listed, shown
+from annowidgets.models.arrays import IntArray
+
+if TYPE_CHECKING:
+    from annowidgets.data.annotations import Annotations
+
+# Inline and in the page's own colours, so that the card fits any notebook and theme.
+_RULE = "1px solid color-mix(in srgb, currentColor 18%, transparent)"
+_CARD = (
+    f"border:{_RULE};border-radius:8px;padding:12px 16px;max-width:720px;font:13px/1.5 system-ui,sans-serif"
+)
+_QUIET = "opacity:.7"
+_CLIPPED = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
+
+
+def doubt_about_tasks(data: "Annotations") -> str | None:
+    """Why nothing can be compared, if that is so."""
+    layout = data.coded.layout
+    key = f"the task key ({data.columns['task']!r})" if "task" in data.columns else "the task key"
+    if layout.n_workers == 1:
+        return (
+            f"Only one annotator, {shown(data.coded.workers[0])}, is in {data.origin}, so the answers are that "
+            "person's labels. To compare people, read all their files together, as a folder or a list."
+        )
+    if layout.n_tasks == layout.n_labels:
+        return f"Every task has only one label, so {key} may be wrong. Name the column with task=."
+    if layout.n_tasks == 1:
+        return f"All labels belong to one task, so {key} may be wrong. Name the column with task=."
+    return None
+
+
+def separate_groups(coded: Coded) -> list[str]:
+    layout = coded.layout
+    shared = layout.task[1:] == layout.task[:-1]
+    if not shared.any():
+        return []
+    # Each worker takes the lowest number that they can reach; this spares importing SciPy's graphs.
+    left, right = layout.worker[1:][shared], layout.worker[:-1][shared]
+    group = np.arange(layout.n_workers)
+    while len(left):
+        np.minimum.at(group, np.maximum(left, right), np.minimum(left, right))
+        while not np.array_equal(parent := group[group], group):
+            group = parent
+        apart = group[left] != group[right]
+        left, right = group[left][apart], group[right][apart]
+    if (n_groups := len(np.unique(group))) == 1:
+        return []
+    return [f"The workers form {n_groups:,} groups that share no task; skills do not compare between groups."]
+
+
+def _spread(counts: IntArray) -> str:
+    low, high = counts.min(), counts.max()
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}, median {int(np.median(counts)):,}"
+
+
+def _facts(data: "Annotations") -> dict[str, str]:
+    coded, layout = data.coded, data.coded.layout
+    facts = {}
+    if any(role != name for role, name in data.columns.items()):
+        facts["Columns"] = ", ".join(f"{role} = {name}" for role, name in data.columns.items())
+    facts["Labels a task"] = _spread(np.diff(layout.starts))
+    facts["Labels a worker"] = _spread(np.bincount(layout.worker))
+    if data.kind == "category":
+        counts = np.bincount(coded.label)
+        commonest = np.argsort(-counts, kind="stable")
+        shares = [f"{shown(coded.distinct[i], 30)} {counts[i] / len(data):.0%}" for i in commonest[:6]]
+        facts["Classes"] = ", ".join(shares) + (f" and {len(counts) - 6:,} more" if len(counts) > 6 else "")
+    if data.tasks is not None and data.tasks.shape[1] > 1:
+        facts["Workers saw"] = listed(data.tasks.columns.drop("task"), 8).replace("'", "")
+    if data.gold:
+        facts["Gold in the file"] = counted(len(data.gold), "task")
+    return facts
+
+
+def _source(data: "Annotations") -> str:
+    return "a table" if data.format == "table" else f"{data.origin} ({data.format})"
+
+
+def as_text(data: "Annotations") -> str:
+    layout = data.coded.layout
+    lines = [
+        f"{counted(len(data), f'{data.kind} label')} on {counted(layout.n_tasks, 'task')} by "
+        f"{counted(layout.n_workers, 'worker')}, from {_source(data)}",
+        *(f"  {name:<17}{fact}" for name, fact in _facts(data).items()),
+        *(textwrap.fill(note, 110, initial_indent="  - ", subsequent_indent="    ") for note in data.notes),
+    ]
+    return "\n".join(lines)
+
+
+def as_html(data: "Annotations") -> str:
+    coded, layout = data.coded, data.coded.layout
+    figures = {"labels": f"{len(data):,}", "tasks": f"{layout.n_tasks:,}", "workers": f"{layout.n_workers:,}"}
+    tiles = "".join(
+        f'<div><div style="font-size:20px;font-weight:600">{escape(figure)}</div>'
+        f'<div style="{_QUIET}">{name}</div></div>'
+        for name, figure in (figures | {"kind": data.kind}).items()
+    )
+    facts = "".join(
+        f'<div style="{_QUIET}">{name}</div><div style="overflow-wrap:anywhere">{escape(fact)}</div>'
+        for name, fact in _facts(data).items()
+    )
+    cells = [f'<div style="{_QUIET}">{name}</div>' for name in ("task", "worker", "label")]
+    for row in range(min(4, len(data))):
+        label = data.kind_spec.to_text(coded.distinct[coded.label[row]])
+        shown_cells = coded.tasks[layout.task[row]], coded.workers[layout.worker[row]], label
+        cells += [f'<div style="{_CLIPPED}">{escape(str(cell)[:200])}</div>' for cell in shown_cells]
+    notes = "".join(f"<li>{escape(note)}</li>" for note in data.notes)
+    section = f"border-top:{_RULE};margin:8px 0 0;padding-top:8px"
+    grid = f"{section};display:grid;gap:1px 20px;grid-template-columns"
+    return (
+        # The two classes keep MathJax from reading dollar signs in labels as formulas.
+        f'<div class="tex2jax_ignore mathjax_ignore" style="{_CARD}">'
+        f'<div style="{_QUIET};{_CLIPPED}">Annotations from {escape(_source(data))}</div>'
+        f'<div style="display:flex;flex-wrap:wrap;gap:4px 32px;margin-top:4px">{tiles}</div>'
+        f'<div style="{grid}:max-content 1fr">{facts}</div>'
+        f'<div style="{grid}:fit-content(30%) fit-content(30%) minmax(0,1fr)">{"".join(cells)}</div>'
+        + (f'<ul style="{section};padding-left:18px">{notes}</ul>' if notes else "")
+        + "</div>"
+    )

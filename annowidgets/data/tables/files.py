@@ -1,0 +1,184 @@
+"""A file's bytes and text, within the limits."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path, PurePath
+
+from annowidgets.data.limits import limits
+from annowidgets.errors import InputError, MissingFileError
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+_CHUNK = 1 << 24
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """What settles a doubt about how a file is spelt."""
+
+    encoding: str | None = None
+    sheet: str | int | None = None
+
+
+@dataclass
+class File:
+    path: PurePath
+    data: bytes = field(repr=False)
+    options: FileOptions = field(default_factory=FileOptions)
+    folder: Path | None = None
+    notes: list[str] = field(default_factory=list)
+    name: str = ""
+    """What messages call it."""
+
+    def __post_init__(self) -> None:
+        self.name = self.name or self.path.name
+
+    @classmethod
+    def open(cls, source: str | os.PathLike[str], options: FileOptions, name: str = "") -> "File":
+        path = existing(source)
+        try:
+            size = path.stat().st_size
+            limits.check("file_bytes", size, f"{path.name} has {size:,} bytes")
+            with path.open("rb") as stream:
+                data = stream.read() if size else read_bounded(stream, path.name)
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+        folder = path.resolve().parent
+        if data[:2] == b"\x1f\x8b":
+            data = _gunzip(data, path.name)
+            return cls(
+                path.with_suffix("") if path.suffix == ".gz" else path, data, options, folder, name=name
+            )
+        return cls(path, data, options, folder, name=name)
+
+    @property
+    def stem(self) -> str:
+        return self.path.stem
+
+    @cached_property
+    def archive(self) -> zipfile.ZipFile | None:
+        """The file as a zip archive, which an Excel workbook is too."""
+        if self.data[:4] != b"PK\x03\x04":
+            return None
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(self.data))
+        except _DAMAGE:
+            raise InputError(
+                f"{self.name} is a damaged or cut-off archive or workbook. Copy it again."
+            ) from None
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check("file_bytes", size, f"{self.name} unpacks to {size:,} bytes")
+        return archive
+
+    def member(self, name: str) -> bytes:
+        assert self.archive is not None
+        try:
+            with self.archive.open(name) as stream:
+                # In chunks, since one read would inflate all there is before comparing with the stated size.
+                return b"".join(iter(lambda: stream.read(_CHUNK), b""))
+        except _DAMAGE as error:
+            raise InputError(f"{self.name}: {name} cannot be unpacked ({error}). Unpack it first.") from None
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The text as UTF-8 without a byte-order mark, whatever it was saved in."""
+        encoding = self.options.encoding or _wide_encoding(self.data)
+        data = self.data if encoding is None else self._decode(encoding).encode()
+        if b"\x00" in data[:8192]:
+            raise InputError(
+                f"{self.name} is not a table or export that can be read. Save it as CSV or JSON."
+            )
+        if not data.isascii():
+            try:
+                data.decode()
+            except UnicodeDecodeError as error:
+                data = self._from_windows(error.start)
+        return data.removeprefix(codecs.BOM_UTF8)
+
+    @property
+    def text(self) -> str:
+        return self.utf8.decode()
+
+    def _from_windows(self, first_bad: int) -> bytes:
+        high = self.data.translate(None, bytes(range(128)))
+        in_utf8 = sum(map(len, _UTF8_LETTER.findall(self.data)))
+        runs = sum(map(len, re.findall(rb"[\x80-\xff]{4,}", self.data)))
+        # Western text has its accents one or two at a time; long runs are another script's encoding.
+        if in_utf8 > len(high) / 2 or runs > len(high) / 3:
+            raise self._undecodable("UTF-8", first_bad)
+        self.notes.append(f"{self.name} is not UTF-8 and was read as Windows-1252; encoding= changes that.")
+        return self._decode("cp1252").encode()
+
+    def _decode(self, encoding: str) -> str:
+        try:
+            return self.data.decode(encoding)
+        except LookupError:
+            raise InputError(f"encoding={encoding!r} is unknown. Try 'utf-8' or 'cp1252'.") from None
+        except UnicodeDecodeError as error:
+            raise self._undecodable(encoding, error.start) from None
+
+    def _undecodable(self, encoding: str, position: int) -> InputError:
+        line = self.data.count(b"\n", 0, position) + 1
+        return InputError(
+            f"{self.name}, line {line}: this is not {encoding} text. "
+            "Name the file's encoding with encoding=, or save it as UTF-8."
+        )
+
+
+def existing(source: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(source))
+    if os.path.exists(path):
+        return path
+    if "://" in str(source):
+        raise MissingFileError(f"{source} is an address, not a file. Download it first.")
+    beside = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
+    near = get_close_matches(path.name, beside[:2000], n=1, cutoff=0.8)
+    advice = f"Did you mean {near[0]}?" if near else "Check the path."
+    raise MissingFileError(f"The file {source} does not exist. {advice}")
+
+
+def read_bounded(stream: io.BufferedIOBase, name: str) -> bytes:
+    """All of a stream whose size is not known beforehand."""
+    chunks, size = [], 0
+    while chunk := stream.read(_CHUNK):
+        size += len(chunk)
+        limits.check("file_bytes", size, f"{name} holds at least {size:,} bytes")
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _gunzip(data: bytes, name: str) -> bytes:
+    try:
+        # Measured first and kept only if it fits, so that a bomb is refused in little memory.
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            size = 0
+            while chunk := stream.read(_CHUNK):
+                size += len(chunk)
+                limits.check("file_bytes", size, f"{name} unpacks to at least {size:,} bytes")
+        return gzip.decompress(data)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{name} is a damaged or cut-off gzip file. Copy it again.") from None
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[:200:2].count(0), data[1:200:2].count(0)
+    if max(even, odd) > len(data[:200]) / 4 and min(even, odd) < 3:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
