@@ -66,6 +66,16 @@ class Review(Guidance):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return None if self.status.phase == "closed" else self.widget._repr_mimebundle_(**options)
 
+    def _ipython_display_(self) -> None:
+        if self.status.phase == "closed":
+            print(self)
+        else:
+            self.widget._ipython_display_()
+
+    def _display_(self) -> Any:
+        """marimo's hook."""
+        return repr(self) if self.status.phase == "closed" else self.widget
+
 
 def explore(
     source: Any,

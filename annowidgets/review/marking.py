@@ -54,7 +54,7 @@ class Marking:
     ) -> None:
         self.data = data
         self._estimator = estimator
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._listeners: list[Listener] = []
         self._status = Status()
         self._failure: Exception | None = None
@@ -250,22 +250,21 @@ class Marking:
     def _change(self, change: Callable[[], None], after_close: bool = False) -> None:
         if self._status.phase == "closed" and not after_close:
             raise AnnoError("This review is closed: open another with aw.explore to mark more gold.")
-        with self._lock:
-            before = self._book.labels
-            try:
+        before = self._book.labels
+        try:
+            with self._lock:
                 change()
-            finally:
-                self._notify("gold")
-                if self._book.labels is not before and self._status.phase != "closed":
-                    self._refit()
+        finally:
+            self._notify("gold")
+            if self._book.labels is not before and self._status.phase != "closed":
+                self._refit()
 
     def _refit(self) -> None:
         if self._before_marks is None or self._status.phase != "fitting":
             self._before_marks = self.model
         self._failure = None
         self._set_status(phase="fitting", error=None, changes="", changed_tasks=())
-        gold = self._gold_for_fit()
-        self._refitter.request(lambda: self._estimator.iter_fit(self.data, gold, self.model))
+        self._refitter.request(lambda: self._estimator.iter_fit(self.data, self._gold_for_fit(), self.model))
 
     def _on_frame(self, model: Estimator) -> None:
         self.model = model
