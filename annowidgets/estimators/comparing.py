@@ -1,18 +1,24 @@
 """Comparing pairs of labels: by a kind's own distance, or by the user's function, checked."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from annowidgets.errors import LabelError
+from annowidgets.estimators.pair_cache import PairCache, digest
+from annowidgets.estimators.spreading import spread
 from annowidgets.kinds import Kind
 from annowidgets.kinds.cells import show
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.arrays import FloatArray, IntArray, ObjectArray
 
 Distance = str | Callable[[Any, Any], Any] | None
+
+MOST_PAIRS = 30_000
+"""In one batch, which bounds the working memory."""
 
 # 1 − cosine and the like can land a hair below zero.
 _ROUNDING = 1e-6
@@ -22,28 +28,70 @@ class BadPairError(Exception):
     """Carries the pair's position and what went wrong, for a caller who knows the task and workers."""
 
 
-@dataclass(frozen=True)
 class Comparer:
-    """Small and picklable, so that it can be sent to other processes with a batch of labels."""
+    """One distance over any labels. A function is asked once for each two different labels, in each order."""
 
-    kind: Kind
-    distance: str | Callable[[Any, Any], Any]
+    def __init__(self, kind: Kind, distance: Distance, cache: str | Path | None = None) -> None:
+        self.kind = kind
+        self.distance = distance if callable(distance) else kind.metric(distance)
+        self._cache = PairCache(distance, cache) if callable(distance) else None
 
-    def __call__(self, labels: Sequence[Any], left: IntArray, right: IntArray) -> FloatArray:
-        if callable(self.distance):
-            pairs = enumerate(zip(left.tolist(), right.tolist(), strict=True))
-            return np.array([_both_ways(self.distance, labels[a], labels[b], at) for at, (a, b) in pairs])
-        try:
-            return self.kind.pair_distances(labels, left, right, self.distance)
-        except LabelError as error:
-            for at, (a, b) in enumerate(zip(left, right, strict=True)):
-                try:
-                    self.kind.pair_distances(
-                        [labels[a], labels[b]], np.array([0]), np.array([1]), self.distance
-                    )
-                except LabelError as cause:
-                    raise BadPairError(at, f"failed: {cause}") from None
-            raise error
+    def __call__(self, labels: ObjectArray, left: IntArray, right: IntArray, n_jobs: int = 1) -> FloatArray:
+        """Between `labels[left[i]]` and `labels[right[i]]`; 0 where the two positions are one."""
+        result = np.zeros(len(left))
+        differ = np.flatnonzero(left != right)
+        if not len(differ):
+            return result
+        low, high = np.minimum(left, right)[differ], np.maximum(left, right)[differ]
+        same, _ = pd.factorize(low.astype(np.int64) * len(labels) + high)
+        # Codes are given in order of appearance, so a new pair is one that raises the running maximum.
+        first = differ[np.flatnonzero(np.diff(np.maximum.accumulate(same), prepend=-1))]
+        compare = self._fresh if self._cache is None else self._remembered
+        result[differ] = compare(labels, left, right, first, n_jobs)[same]
+        return result
+
+    def _fresh(
+        self, labels: ObjectArray, left: IntArray, right: IntArray, wanted: IntArray, n_jobs: int
+    ) -> FloatArray:
+        n_batches = max(min(n_jobs, len(wanted)), -(-len(wanted) // MOST_PAIRS))
+        batches = []
+        for positions in np.array_split(wanted, n_batches):
+            ends, used = pd.factorize(np.append(left[positions], right[positions]))
+            batches.append((self.kind, self.distance, labels[used].tolist(), *ends.reshape(2, -1), positions))
+        return np.concatenate(spread(_compare, batches, n_jobs))
+
+    def _remembered(
+        self, labels: ObjectArray, left: IntArray, right: IntArray, wanted: IntArray, n_jobs: int
+    ) -> FloatArray:
+        assert self._cache is not None
+        ends = left[wanted].tolist(), right[wanted].tolist()
+        name = {code: digest(self.kind.key(labels[code])) for code in {*ends[0], *ends[1]}}
+        keys = [b"".join(sorted((name[a], name[b]))) for a, b in zip(*ends, strict=True)]
+        values = np.array(self._cache.get(keys), dtype=float)
+        if len(new := np.flatnonzero(np.isnan(values))):
+            values[new] = self._fresh(labels, left, right, wanted[new], n_jobs)
+            self._cache.put(
+                {keys[at]: value for at, value in zip(new.tolist(), values[new].tolist(), strict=True)}
+            )
+        return values
+
+
+def _compare(
+    kind: Kind, distance: Any, labels: list[Any], left: IntArray, right: IntArray, positions: IntArray
+) -> FloatArray:
+    """One batch, perhaps in another process. `positions` are the pairs' names in errors."""
+    if callable(distance):
+        pairs = zip(positions.tolist(), left.tolist(), right.tolist(), strict=True)
+        return np.array([_both_ways(distance, labels[a], labels[b], at) for at, a, b in pairs])
+    try:
+        return kind.pair_distances(labels, left, right, distance)
+    except LabelError:
+        for at, a, b in zip(positions, left, right, strict=True):
+            try:
+                kind.pair_distances([labels[a], labels[b]], np.array([0]), np.array([1]), distance)
+            except LabelError as cause:
+                raise BadPairError(at, f"failed: {cause}") from None
+        raise
 
 
 def _both_ways(function: Callable[[Any, Any], Any], a: Any, b: Any, at: int) -> float:
@@ -56,6 +104,8 @@ def _checked(function: Callable[[Any, Any], Any], a: Any, b: Any, at: int) -> fl
     except Exception as error:
         problem = f"raised {type(error).__name__}: {error}. It was given {show(a)} and {show(b)}."
         raise BadPairError(at, f"{problem} Make it handle these labels.") from error
+    if type(result) is float and 0 <= result < math.inf:
+        return result
     try:
         value = math.nan if isinstance(result, str | bytes) else float(np.asarray(result).item())
     except (TypeError, ValueError, OverflowError):

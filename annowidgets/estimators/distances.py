@@ -10,11 +10,13 @@ import numpy as np
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.errors import DistanceError
-from annowidgets.estimators.comparing import BadPairError, Comparer, Distance
+from annowidgets.estimators.comparing import MOST_PAIRS, BadPairError, Comparer, Distance
+from annowidgets.estimators.spreading import job_count
 from annowidgets.models.arrays import FloatArray, IntArray
 
 _STEP_SECONDS = 0.05
-_MOST_PAIRS = 20_000
+_SPREAD_STEP_SECONDS = 1.0
+"""Longer, so that sending the labels to other processes pays."""
 
 
 class LabelDistances:
@@ -32,9 +34,9 @@ class LabelDistances:
         cache: str | Path | None = None,
     ) -> None:
         self.data, self.kind, self.n_jobs = data, data.kind_spec, n_jobs
-        self.distance = distance if callable(distance) else self.kind.metric(distance)
+        self._compare = Comparer(self.kind, distance, cache)
+        self.distance = self._compare.distance
         self.metric = None if callable(self.distance) else self.distance
-        self._compare = Comparer(self.kind, self.distance)
         self._pairs: FloatArray | None = None
         self._done = 0
         self._to_label: dict[tuple[int, str], FloatArray] = {}
@@ -54,13 +56,21 @@ class LabelDistances:
         left, right = self.data.coded.layout.pairs
         if self._pairs is None:
             self._pairs = np.zeros(len(left))
-        size = 4 if self.metric is None else 4000
+        if self._done == len(left):
+            return
+        jobs = job_count(self.n_jobs)
+        size, step = (
+            (2 if self.metric is None else 4000) * jobs,
+            _STEP_SECONDS if jobs == 1 else _SPREAD_STEP_SECONDS,
+        )
         while (start := self._done) < len(left):
             started, stop = time.perf_counter(), min(start + size, len(left))
-            self._pairs[start:stop] = self.rows(left[start:stop], right[start:stop])
+            self._pairs[start:stop] = self.rows(left[start:stop], right[start:stop], jobs)
             self._done = max(self._done, stop)
-            pace = _STEP_SECONDS / max(time.perf_counter() - started, 1e-4)
-            size = int(np.clip(size * min(pace, 4), 1 if self.metric is None else 4000, _MOST_PAIRS))
+            pace = step / max(time.perf_counter() - started, 1e-4)
+            # A kind's distance has a cost for each batch, which small steps would multiply.
+            fewest, most = (1, 2000) if self.metric is None else (200, 8 * MOST_PAIRS)
+            size = int(np.clip(size * min(pace, 4), fewest * jobs, most * jobs))
             yield stop
 
     @property
@@ -71,14 +81,16 @@ class LabelDistances:
         assert self._pairs is not None
         return self._pairs
 
-    def rows(self, left: IntArray, right: IntArray) -> FloatArray:
+    def rows(self, left: IntArray, right: IntArray, n_jobs: int = 1) -> FloatArray:
         """Between any two arrays of rows, whether or not they share a task."""
         coded = self.data.coded
         try:
-            return self._between_codes(coded.distinct, coded.label[left], coded.label[right])
+            return self._compare(coded.distinct, coded.label[left], coded.label[right], n_jobs)
         except BadPairError as bad:
             a, b = left[bad.args[0]], right[bad.args[0]]
-            raise self._error(bad, coded.layout.task[a], self._worker(a), self._worker(b)) from bad.__cause__
+            task, other = coded.layout.task[a], coded.layout.task[b]
+            second = self._worker(b) + ("" if task == other else f" on task {str(coded.tasks[other])!r}")
+            raise self._error(bad, task, self._worker(a), second) from bad.__cause__
 
     def to_label(self, task: int, label: Any) -> FloatArray:
         """From each of the task's rows to one label, such as its gold."""
@@ -105,7 +117,7 @@ class LabelDistances:
         first: dict[str, int] = {}
         same = np.array([first.setdefault(self.kind.key(label), at) for at, label in enumerate(pool)])
         try:
-            return self._between_codes(object_array(pool), same[own], same[len(used) + which])
+            return self._compare(object_array(pool), same[own], same[len(used) + which])
         except BadPairError as bad:
             row = rows[bad.args[0]]
             raise self._error(bad, coded.layout.task[row], self._worker(row), "the answer") from bad.__cause__
@@ -115,7 +127,7 @@ class LabelDistances:
         if self.kind.key(a) == self.kind.key(b):
             return 0.0
         try:
-            return float(self._between_codes(object_array([a, b]), np.array([0]), np.array([1]))[0])
+            return float(self._compare(object_array([a, b]), np.array([0]), np.array([1]))[0])
         except BadPairError as bad:
             raise self._error(bad, task, "one answer", "another") from bad.__cause__
 
@@ -134,20 +146,6 @@ class LabelDistances:
             square[:n, n + at] = self.to_label(task, label)
             square[n : n + at, n + at] = [self.between(task, other, label) for other in extra_labels[:at]]
         return square + square.T
-
-    def _between_codes(self, labels: Any, left: IntArray, right: IntArray) -> FloatArray:
-        result = np.zeros(len(left))
-        differ = np.flatnonzero(left != right)
-        if not len(differ):
-            return result
-        low, high = np.minimum(left, right)[differ], np.maximum(left, right)[differ]
-        pairs, inverse = np.unique(low.astype(np.int64) * len(labels) + high, return_inverse=True)
-        used, ends = np.unique(np.divmod(pairs, len(labels)), return_inverse=True)
-        try:
-            result[differ] = self._compare(labels[used].tolist(), *ends.reshape(2, -1))[inverse]
-        except BadPairError as bad:
-            raise BadPairError(differ[np.argmax(inverse == bad.args[0])], bad.args[1]) from bad.__cause__
-        return result
 
     def _worker(self, row: int) -> str:
         coded = self.data.coded

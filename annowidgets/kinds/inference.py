@@ -161,9 +161,9 @@ def _choose_number(sample: _Sample) -> _Choice:
     values = np.array([float(label) for label in sample.labels])
     misses = [abs(float(a) - float(b)) for group in sample.by_task() for a, b in pairwise(group)]
     typical = np.median(np.abs(values - np.random.default_rng(0).permutation(values)))
-    if _most((miss == 0 for miss in misses), 0.3) and any(misses):
-        if np.median([miss for miss in misses if miss]) > typical / 2:
-            return "category", "workers give the same whole number or an unrelated one", "vector"
+    wide = [miss for miss in misses if miss]
+    if 0 < len(wide) <= 0.7 * len(misses) and np.median(wide) > typical / 2:
+        return "category", "workers give the same whole number or an unrelated one", "vector"
     return "vector", "they are many different numbers", "category"
 
 
@@ -251,10 +251,7 @@ def _choose_flat(sample: _Sample) -> _Choice:
         any(len(str(item)) > 1 for item in items) or _most((len(set(x)) < len(x) for x in labels), 0.2)
     ):
         return "tags", "they are lists of BIO tags", None
-    one_length = _most((len(label) == len(labels[0]) for label in labels), 1) or _most(
-        (len(label) == size for size in [Counter(map(len, labels)).most_common(1)[0][0]] for label in labels),
-        0.95,
-    )
+    one_length = Counter(map(len, labels)).most_common(1)[0][1] >= 0.95 * len(labels)
     task_length = _most((len({len(label) for label in group}) == 1 for group in groups), 0.9)
     repeats = _most((len(set(label)) < len(label) for label in labels), 0.1)
     numeric = _most(isinstance(item, int | float | np.number) for item in items)

@@ -10,7 +10,7 @@ import numpy as np
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_list, as_name, as_number, is_bracketed, name_key, read_literal, show
-from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, owners, ranges
+from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, one_minus_ratio, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
 
 # BIOES and BILOU say the same as BIO with more letters.
@@ -50,14 +50,12 @@ class Tags(Kind):
     def pair_distances(
         self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
     ) -> FloatArray:
-        sizes = lengths(labels)
-        if len(unequal := np.flatnonzero(sizes[left] != sizes[right])):
-            a, b = sizes[left[unequal[0]]], sizes[right[unequal[0]]]
-            raise LabelError(f"{a} tags cannot be compared with {b}; give one tag a token.")
         if self.metric(metric) == "hamming":
-            tags, starts, size = codes(chain.from_iterable(labels)), offsets(sizes), sizes[left]
-            differs = tags[ranges(starts[left], size)] != tags[ranges(starts[right], size)]
-            return np.bincount(owners(size), differs, minlength=len(left)) / np.maximum(size, 1)
+            sizes, tags = lengths(labels), codes(chain.from_iterable(labels))
+            starts, size = offsets(sizes), np.minimum(sizes[left], sizes[right])
+            same = tags[ranges(starts[left], size)] == tags[ranges(starts[right], size)]
+            agreed = np.bincount(owners(size), same, minlength=len(left))
+            return one_minus_ratio(agreed, np.maximum(sizes[left], sizes[right]))
         entities = [tags_to_spans(label) for label in labels]
         return one_minus_f1(lengths(entities), codes(map(tuple, chain.from_iterable(entities))), left, right)
 

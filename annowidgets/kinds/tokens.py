@@ -1,10 +1,10 @@
 """Cutting many texts into numbered tokens at once."""
 
-import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -101,4 +101,17 @@ def as_strings(ids: IntArray, sizes: IntArray) -> list[Any]:
     bounds = offsets(sizes).tolist()
     fits = not len(ids) or ids.max() <= 0x10FFFF
     joined = ids.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass") if fits else ids.tolist()
-    return [joined[start:end] for start, end in itertools.pairwise(bounds)]
+    return [joined[start:end] for start, end in pairwise(bounds)]
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    single = f"[{UNSPACED}]"
+    return re.compile(rf"[^\w'\s{UNSPACED}]*(?:{single}|(?:[^\W{UNSPACED}]|')[^\s{UNSPACED}]*)")
+
+
+def split_words(text: str) -> list[str]:
+    """The text cut before each word that `tokenize` finds without punctuation; spaces follow their word."""
+    starts = [match.start() for match in _word_pattern().finditer(text)]
+    cuts = [0, *starts[1:], None]
+    return [(text + " ")[start:end] for start, end in pairwise(cuts)] if starts else []

@@ -1,0 +1,166 @@
+"""How far the workers agree beyond chance: Krippendorff's alpha, with any distance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.analysis.alpha_sums import LEVELS, Sums, at_level, by_distance
+from annowidgets.data.annotations import Annotations, as_annotations
+from annowidgets.errors import InputError
+from annowidgets.estimators.comparing import Distance
+from annowidgets.estimators.distances import LabelDistances
+from annowidgets.kinds import Kind
+from annowidgets.models.alpha import alpha, group_alphas, pairable_votes
+from annowidgets.models.arrays import FloatArray, IntArray
+
+_USUAL_LEVEL = {"category": "nominal", "vector": "interval"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Agreement:
+    """Alpha is 1 for perfect agreement, 0 for chance, and NaN where it is undefined; `note` then says why."""
+
+    alpha: float
+    low: float
+    high: float
+    level: float
+    observed: float
+    """The mean distance between two labels of one task."""
+    expected: float
+    """The mean distance between any two labels."""
+    distance: str
+    n_tasks: int
+    """Those with two workers or more; the others do not count."""
+    exact: bool
+    """False if `expected` comes from a sample of pairs."""
+    note: str
+    _data: Annotations
+    _within: FloatArray
+
+    @property
+    def defined(self) -> bool:
+        return not math.isnan(self.alpha)
+
+    @cached_property
+    def by_worker(self) -> pd.DataFrame:
+        """Each worker against the others on the same tasks: alpha, low, high, n_tasks."""
+        layout, workers = self._data.coded.layout, self._data.coded.workers
+        left, right, weight, within = self._between_workers
+        rows = np.append(left, right)
+        worker, distance = self._by_task(layout.worker[rows], rows, np.tile(weight, 2), np.tile(within, 2))
+        return self._table(worker, distance, workers)
+
+    @cached_property
+    def by_pair(self) -> pd.DataFrame:
+        """Each two workers who share a task, once, indexed by (worker, other): alpha, low, high, n_tasks."""
+        layout, workers = self._data.coded.layout, self._data.coded.workers
+        left, right, weight, within = self._between_workers
+        both = layout.worker[left].astype(np.int64) * len(workers) + layout.worker[right]
+        pairs, pair = np.unique(both, return_inverse=True)
+        index = pd.MultiIndex.from_arrays(
+            [workers[side] for side in np.divmod(pairs, len(workers))], names=["worker", "other"]
+        )
+        return self._table(*self._by_task(pair, left, weight, within), index)
+
+    def __float__(self) -> float:
+        return self.alpha
+
+    def __repr__(self) -> str:
+        if not self.defined:
+            return f"Agreement is undefined. {self.note}"
+        interval = (
+            "" if math.isnan(self.low) else f" ({self.level:.0%} interval {self.low:.3f} to {self.high:.3f})"
+        )
+        basis = f"{self.distance} distance, {self.n_tasks:,} task{'s' * (self.n_tasks != 1)}"
+        return f"Krippendorff's alpha {self.alpha:.3f}{interval}; {basis}. {self.note}".strip()
+
+    @property
+    def _between_workers(self) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
+        layout = self._data.coded.layout
+        left, right = layout.pairs
+        others = layout.worker[left] != layout.worker[right]
+        left, right = left[others], right[others]
+        return left, right, layout.vote[left] * layout.vote[right], self._within[others]
+
+    def _by_task(
+        self, group: IntArray, rows: IntArray, weight: FloatArray, distance: FloatArray
+    ) -> tuple[IntArray, FloatArray]:
+        """One mean distance for each group on each of its tasks."""
+        layout = self._data.coded.layout
+        cell, cells = pd.factorize(group.astype(np.int64) * layout.n_tasks + layout.task[rows])
+        return cells // layout.n_tasks, np.bincount(cell, weight * distance) / np.bincount(cell, weight)
+
+    def _table(self, group: IntArray, distance: FloatArray, index: pd.Index) -> pd.DataFrame:
+        columns = group_alphas(group, distance, len(index), self.expected, self.level)
+        return pd.DataFrame(dict(zip(("alpha", "low", "high", "n_tasks"), columns, strict=True)), index=index)
+
+
+def agreement(
+    data: Any,
+    distance: Distance = None,
+    *,
+    kind: str | Kind | None = None,
+    order: Sequence[Any] | None = None,
+    level: float = 0.95,
+    max_pairs: int = 500_000,
+    n_jobs: int | None = None,
+) -> Agreement:
+    """Krippendorff's alpha: overall with an interval, `.by_worker` and `.by_pair`.
+
+    Args:
+        data: `Annotations`, a DataFrame, or a fitted model or `Review`, whose distances are then reused.
+        distance: One of the kind's distances, a function of two labels, or "nominal", "ordinal", "interval"
+            or "ratio". The default is nominal for classes, interval for numbers, and else the kind's own.
+        order: Classes from lowest to highest, for "ordinal" or "interval" on words.
+        level: The coverage of the intervals.
+        max_pairs: Chance disagreement is exact up to this many pairs of distinct labels, and sampled beyond.
+    """
+    if not 0 < level < 1:
+        raise InputError(f"level must lie between 0 and 1, such as 0.95; not {level!r}.")
+    model = data if isinstance(data, pd.DataFrame) else getattr(data, "model", data)
+    fitted = getattr(model, "__dict__", {})
+    known: LabelDistances | None = fitted.get("distances_")
+    if distance is None and order is not None:
+        distance = "ordinal"
+    named = distance.lower() if isinstance(distance, str) else None
+    data = as_annotations(fitted.get("data_", data), kind, None if named in LEVELS else distance)
+    if known is not None and known.data is not data:
+        known = None
+    if distance is None and (known is None or known.metric in ("exact", "euclidean")):
+        named = _USUAL_LEVEL.get(data.kind)
+    if order is not None and named not in ("ordinal", "interval"):
+        raise InputError("order= goes with distance='ordinal' or 'interval'.")
+
+    layout = data.coded.layout
+    votes = pairable_votes(layout)
+    if named in LEVELS:
+        name = named
+    else:
+        if known is None or distance not in (None, known.distance):
+            known = LabelDistances(data, distance, n_jobs)
+        name = known.metric or getattr(known.distance, "__name__", "custom")
+    if not votes.any():
+        sums = Sums(np.zeros(len(layout.pairs[0])), votes)
+    elif name == named and named in LEVELS:
+        sums = at_level(data, named, votes, order)
+    else:
+        assert known is not None
+        sums = by_distance(known, votes, max_pairs)
+
+    found = alpha(layout, votes, sums.within, sums.totals, level)
+    n_tasks = int(np.count_nonzero(np.bincount(layout.task, votes)))
+    if not n_tasks:
+        note = "No task has labels from two workers."
+    elif math.isnan(found.value):
+        note = "All the labels are the same, so chance alone gives perfect agreement."
+    else:
+        note = "" if sums.exact else "Chance disagreement is estimated from a random sample of pairs."
+    return Agreement(
+        *(found.value, found.low, found.high, level, found.observed, found.expected),
+        *(name, n_tasks, sums.exact, note, data, sums.within),
+    )

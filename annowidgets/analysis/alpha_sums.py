@@ -1,0 +1,125 @@
+"""The two sums that alpha needs: distances within tasks, and from each label to all the others."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.errors import InputError, LabelError
+from annowidgets.estimators.distances import LabelDistances
+from annowidgets.estimators.spreading import job_count
+from annowidgets.kinds import Vector
+from annowidgets.kinds.cells import name_key, show
+from annowidgets.kinds.ragged import ranges
+from annowidgets.models import alpha
+from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.progress import with_progress
+
+LEVELS = ("nominal", "ordinal", "interval", "ratio")
+"""Krippendorff's levels of measurement."""
+
+_BATCH = 30_000
+
+
+class Sums(NamedTuple):
+    within: FloatArray
+    """Aligned with `layout.pairs`."""
+    totals: FloatArray
+    """By row: its distance to every row, weighted by their votes and summed."""
+    exact: bool = True
+
+
+def at_level(data: Annotations, level: str, votes: FloatArray, order: Sequence[Any] | None) -> Sums:
+    coded = data.coded
+    left, right = coded.layout.pairs
+    if level == "nominal":
+        return Sums((coded.label[left] != coded.label[right]) * 1.0, alpha.nominal_totals(coded.label, votes))
+    points = _points(data, level, order)
+    if level != "interval" and points.shape[1] > 1:
+        raise InputError(f"distance={level!r} is for single numbers; for vectors use 'interval'.")
+    if level == "ratio":
+        return _ratio(points[:, 0], coded.label, votes, left, right)
+    points = points[coded.label]
+    if level == "ordinal":
+        points = alpha.midranks(points[:, 0], votes)[:, None]
+    within = sum((column[left] - column[right]) ** 2 for column in points.T)
+    return Sums(np.asarray(within), alpha.squared_totals(points, votes))
+
+
+def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) -> Sums:
+    """Exact if the distinct labels make at most `max_pairs` pairs; otherwise from that many random ones."""
+    coded = distances.data.coded
+    for _ in with_progress(distances.compute(), "Agreement"):
+        pass
+    if distances.kind.name == "vector" and distances.metric in ("euclidean", "manhattan"):
+        points = _points(distances.data, distances.metric, None)[coded.label]
+        if distances.metric == "manhattan" or points.shape[1] == 1:
+            return Sums(distances.pairs, np.sum([alpha.absolute_totals(x, votes) for x in points.T], axis=0))
+    rows = np.flatnonzero(votes)
+    _, first, which = np.unique(coded.label[rows], return_index=True, return_inverse=True)
+    exact = len(first) * (len(first) - 1) // 2 <= max_pairs
+    if exact:
+        members, weights, batches = rows[first], np.bincount(which, votes[rows]), _all_pairs(len(first))
+    else:
+        members = np.random.default_rng(0).permutation(rows)
+        weights, batches = votes[members], _neighbours(len(rows), max(max_pairs // len(rows), 1))
+    sums, seen, jobs = np.zeros(len(members)), np.zeros(len(members)), job_count(distances.n_jobs)
+    for left, right in with_progress(batches, "Agreement"):
+        found = distances.rows(members[left], members[right], jobs)
+        for own, other in (left, right), (right, left):
+            np.add.at(sums, own, found * weights[other])
+            np.add.at(seen, own, weights[other])
+    totals = np.zeros(len(votes))
+    if exact:
+        totals[rows] = sums[which]
+    else:
+        totals[members] = sums / seen * (weights.sum() - weights)
+    return Sums(distances.pairs, totals, exact)
+
+
+def _all_pairs(n: int) -> Iterator[tuple[IntArray, IntArray]]:
+    step = max(_BATCH // n, 1)
+    for start in range(0, n - 1, step):
+        own = np.arange(start, min(start + step, n - 1))
+        yield np.repeat(own, n - 1 - own), ranges(own + 1, n - 1 - own)
+
+
+def _neighbours(n: int, each: int) -> Iterator[tuple[IntArray, IntArray]]:
+    """Each member of a shuffled ring with the next few, so that a batch prepares few labels."""
+    step = max(_BATCH // each, 1)
+    for start in range(0, n, step):
+        own = np.arange(start, min(start + step, n))
+        yield np.repeat(own, each), (own[:, None] + np.arange(1, each + 1)).ravel() % n
+
+
+def _points(data: Annotations, level: str, order: Sequence[Any] | None) -> FloatArray:
+    """One row of numbers for each distinct label."""
+    labels = data.coded.distinct
+    if order is not None:
+        place = {name_key(name): at for at, name in enumerate(order)}
+        if unknown := [label for label in labels if name_key(label) not in place]:
+            raise InputError(f"order= lacks the class {show(unknown[0])}; list every class, lowest first.")
+        return np.array([[place[name_key(label)]] for label in labels], dtype=float)
+    try:
+        parsed = labels.tolist() if data.kind == "vector" else list(map(Vector().parse, labels))
+        return np.array(parsed, dtype=float).reshape(len(labels), -1)
+    except LabelError as error:
+        raise InputError(f"distance={level!r} needs numbers, or order= with the classes: {error}") from None
+    except ValueError:
+        raise InputError("Agreement needs vectors of one length on all tasks; these differ.") from None
+
+
+def _ratio(values: FloatArray, label: IntArray, votes: FloatArray, left: IntArray, right: IntArray) -> Sums:
+    if values.min() < 0:
+        raise InputError(
+            f"distance='ratio' is for numbers of 0 or more, not {values.min():g}; use 'interval'."
+        )
+
+    def distance(a: FloatArray, b: FloatArray) -> FloatArray:
+        return ((a - b) / np.maximum(a + b, np.finfo(float).tiny)) ** 2
+
+    weights = np.bincount(label, votes, minlength=len(values))
+    blocks = np.array_split(values, min(len(values) ** 2 // 100_000 + 1, len(values)))
+    totals = [distance(block[:, None], values) @ weights for block in with_progress(blocks, "Agreement")]
+    return Sums(distance(values[label[left]], values[label[right]]), np.concatenate(totals)[label])
