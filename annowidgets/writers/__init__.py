@@ -1,1 +1,118 @@
-"""Results out: tables, and the formats of annotation tools."""
+"""Results out: answers, workers and scored annotations, as tables or in a labelling tool's own format."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from annowidgets.atomic import check_destination, write_atomically
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.fitted import fitted_model
+from annowidgets.writers import tables
+from annowidgets.writers.coco import coco_bytes
+from annowidgets.writers.conll import conll_bytes
+from annowidgets.writers.label_studio import label_studio_bytes
+
+__all__ = ["Format", "choose_format", "formats_for", "to_bytes", "write"]
+
+
+class Format(NamedTuple):
+    name: str
+    title: str
+    suffix: str
+
+    @property
+    def binary(self) -> bool:
+        return self.name in ("excel", "parquet")
+
+    @property
+    def holds_any_table(self) -> bool:
+        return self.name in _TABLE_WRITERS
+
+
+_FORMATS = (
+    Format("csv", "CSV", ".csv"),
+    Format("tsv", "TSV", ".tsv"),
+    Format("excel", "Excel", ".xlsx"),
+    Format("parquet", "Parquet", ".parquet"),
+    Format("jsonl", "JSON Lines", ".jsonl"),
+    Format("label-studio", "Label Studio JSON", ".json"),
+    Format("conll", "CoNLL", ".conll"),
+    Format("coco", "COCO", ".coco.json"),
+)
+_TABLE_WRITERS = {
+    "csv": tables.csv_bytes,
+    "tsv": tables.tsv_bytes,
+    "excel": tables.excel_bytes,
+    "parquet": tables.parquet_bytes,
+    "jsonl": tables.jsonl_bytes,
+}
+_ANSWER_WRITERS: dict[str, Callable[[Estimator], bytes]] = {
+    "label-studio": label_studio_bytes,
+    "conll": conll_bytes,
+    "coco": coco_bytes,
+}
+_ONLY_FOR = {"conll": ("tags", "spans"), "coco": ("boxes",)}
+
+
+def formats_for(kind: str) -> list[Format]:
+    """The formats that can hold answers of this kind."""
+    return [form for form in _FORMATS if kind in _ONLY_FOR.get(form.name, [kind])]
+
+
+def choose_format(kind: str, table: str, format: str | None, path: Any = None) -> Format:
+    """By name, or else by the path's ending, or else CSV; refused if it cannot hold this table."""
+    if table not in tables.TABLES:
+        raise InputError(f"There is no table {table!r}; choose from {', '.join(tables.TABLES)}.")
+    chosen = _by_ending(path) if format is None and path is not None else _by_name(format or "csv")
+    if table != "answers" and not chosen.holds_any_table:
+        raise InputError(
+            f"{chosen.title} holds only answers. Write the {table} as {', '.join(_TABLE_WRITERS)}."
+        )
+    if chosen not in (usable := formats_for(kind)):
+        raise InputError(
+            f"{chosen.title} holds {' or '.join(_ONLY_FOR[chosen.name])}, and these labels are of kind {kind}. "
+            f"Choose from {', '.join(form.name for form in usable)}."
+        )
+    return chosen
+
+
+def to_bytes(model: Any, format: str = "csv", table: str = "answers") -> bytes:
+    """The file that `write` would make."""
+    model = fitted_model(model)
+    chosen = choose_format(model.data_.kind, table, format)
+    if chosen.holds_any_table:
+        return _TABLE_WRITERS[chosen.name](tables.columns_of(model, table), model.data_.kind_spec)
+    return _ANSWER_WRITERS[chosen.name](model)
+
+
+def write(
+    model: Any, path: str | os.PathLike[str], table: str = "answers", format: str | None = None
+) -> Path:
+    """Writes a fitted model's "answers", "workers" or "annotations". A failed write leaves the old file.
+
+    `format` is "csv", "tsv", "excel", "parquet", "jsonl" or, for answers, "label-studio", "conll" or "coco".
+    By default the path's ending decides: .json is Label Studio's format, and .coco.json is COCO.
+    """
+    model = fitted_model(model)
+    chosen = choose_format(model.data_.kind, table, format, check_destination(path))
+    return write_atomically(path, to_bytes(model, chosen.name, table))
+
+
+def _by_name(name: str) -> Format:
+    spelling = str(name).lower().replace("_", "-").replace(" ", "-")
+    for form in _FORMATS:
+        if spelling in (form.name, form.suffix[1:]):
+            return form
+    raise InputError(f"There is no format {name!r}; choose from {', '.join(form.name for form in _FORMATS)}.")
+
+
+def _by_ending(path: Any) -> Format:
+    name = f".{Path(path).name.lower()}"
+    if fitting := [form for form in _FORMATS if name.endswith(form.suffix)]:
+        return max(fitting, key=lambda form: len(form.suffix))
+    endings = ", ".join(form.suffix for form in _FORMATS)
+    raise InputError(
+        f"The name {path} does not say which format to write. End it in {endings}, or name a format."
+    )

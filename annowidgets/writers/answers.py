@@ -1,0 +1,80 @@
+"""What the labelling tools' formats share: each answer with its source, as plain JSON values."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.ids import id_key
+from annowidgets.data.wording import counted, warn
+from annowidgets.estimators.base import Estimator
+from annowidgets.kinds import Source
+
+
+class Answer(NamedTuple):
+    task: Any
+    label: Any
+    origin: str
+    """Either "gold" or "model"."""
+    confidence: float
+    seen: Source
+    """What the workers saw."""
+
+
+def origins(model: Estimator) -> list[str]:
+    return np.where(model.estimates_.is_gold, "gold", "model").tolist()
+
+
+def each_answer(model: Estimator) -> Iterator[Answer]:
+    data, estimates = model.data_, model.estimates_
+    for task, label, origin, confidence in zip(
+        data.coded.tasks.tolist(),
+        estimates.answer,
+        origins(model),
+        estimates.confidence.tolist(),
+        strict=True,
+    ):
+        yield Answer(plain_id(task), label, origin, round(confidence, 4), data.source(task))
+
+
+def plain_id(value: Any) -> Any:
+    return value if type(value) in (int, str) else id_key(value)
+
+
+def plain(value: Any) -> Any:
+    """The nearest JSON value."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def json_bytes(value: Any) -> bytes:
+    # Half an emoji has no UTF-8 form; its backslash escape happens to be JSON's too.
+    return json.dumps(plain(value), ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+
+
+def frame_sizes(data: Annotations, answers: list[Answer], consequence: str) -> list[tuple[Any, Any]]:
+    """Each image's width and height; where unknown, the smallest frame that holds all the task's boxes."""
+    sizes, n_unknown = [], 0
+    for code, answer in enumerate(answers):
+        size = answer.seen.get("width"), answer.seen.get("height")
+        if not all(size):
+            boxes = [box for label in [answer.label, *data.coded.labels_of(code)] for box in label]
+            size = tuple(math.ceil(max([1, *(box[edge] for box in boxes)])) for edge in (2, 3))  # type: ignore[assignment]
+            n_unknown += 1
+        sizes.append(size)
+    if n_unknown:
+        warn(
+            f"The size of {counted(n_unknown, 'image')} is unknown, so the boxes' extent stands in for it. "
+            f"{consequence} Give width and height columns in tasks=."
+        )
+    return sizes

@@ -1,0 +1,59 @@
+"""CoNLL: a token and its tag a line, a blank line after each task."""
+
+import re
+from itertools import pairwise
+
+from annowidgets.data.wording import counted, listed, shown, warn
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.kinds.tags import spans_to_tags
+from annowidgets.writers.answers import Answer, each_answer
+
+
+def conll_bytes(model: Estimator) -> bytes:
+    lines, overlapping = [], []
+    for answer in each_answer(model):
+        if model.data_.kind == "tags":
+            tokens, tags = tokens_of(answer), answer.label
+        else:
+            tokens, tags = _tag_spans(answer)
+            if any(later[0] < earlier[1] for earlier, later in pairwise(answer.label)):
+                overlapping.append(answer.task)
+        lines += [
+            f"# id = {_one_line(answer.task)}",
+            f"# source = {answer.origin}",
+            f"# confidence = {answer.confidence}",
+            *(
+                f"{_one_line(token) or '_'}\t{_one_line(tag)}"
+                for token, tag in zip(tokens, tags, strict=True)
+            ),
+            "",
+        ]
+    if overlapping:
+        warn(
+            f"CoNLL has one tag a token, so the longer of two overlapping spans was kept in "
+            f"{counted(len(overlapping), 'task')}: {listed(overlapping, 5)}. Other formats keep both."
+        )
+    return "".join(f"{line}\n" for line in lines).encode("utf-8", "replace")
+
+
+def tokens_of(answer: Answer) -> list[str]:
+    """The words under a task's tags, or underscores if they did not come with the data."""
+    tokens = answer.seen.get("tokens")
+    tokens = str(answer.seen.get("text", "")).split() if tokens is None else list(map(str, tokens))
+    return tokens if len(tokens) == len(answer.label) else ["_"] * len(answer.label)
+
+
+def _one_line(value: object) -> str:
+    return " ".join(str(value).split())
+
+
+def _tag_spans(answer: Answer) -> tuple[list[str], list[str]]:
+    """Words and punctuation, cut again at each span's edges so that no span grows."""
+    text = answer.seen.get("text")
+    if not isinstance(text, str):
+        raise InputError(f"CoNLL needs the text of task {shown(answer.task)}. Give a text column in tasks=.")
+    words = re.compile(r"\w+|\S")
+    cuts = sorted({0, len(text), *(edge for span in answer.label for edge in span[:2])})
+    bounds = [word.span() for start, end in pairwise(cuts) for word in words.finditer(text, start, end)]
+    return [text[start:end] for start, end in bounds], spans_to_tags(answer.label, bounds)

@@ -1,0 +1,134 @@
+"""Results as CSV, TSV, Excel, Parquet and JSON Lines. Users' text never becomes a formula."""
+
+import io
+import math
+import re
+from typing import Any
+
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.kinds import Kind
+from annowidgets.writers.answers import json_bytes, origins, plain_id
+
+Columns = dict[str, list[Any]]
+
+TABLES = ("answers", "workers", "annotations")
+EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_576, 32_767, 15
+
+_starts_formula = re.compile(r"'*[=+\-@\t\r]").match
+_is_negative_number = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII).fullmatch
+
+
+def columns_of(model: Estimator, table: str) -> Columns:
+    coded, estimates = model.data_.coded, model.estimates_
+
+    def ids(index: Any) -> list[Any]:
+        return list(map(plain_id, index.tolist()))
+
+    if table == "workers":
+        return {"worker": ids(coded.workers)} | {
+            str(name): cells.tolist() for name, cells in model.workers_.items()
+        }
+    if table == "annotations":
+        return {
+            "task": ids(coded.tasks[coded.layout.task]),
+            "worker": ids(coded.workers[coded.layout.worker]),
+            "label": coded.distinct[coded.label].tolist(),
+            "error": estimates.error.tolist(),
+        }
+    answers = {"task": ids(coded.tasks), "label": estimates.answer.tolist(), "source": origins(model)}
+    return answers | {
+        name: model.tasks_[name].tolist() for name in ("confidence", "difficulty", "tie", "n_labels")
+    }
+
+
+def _flat(columns: Columns, kind: Kind) -> Columns:
+    """Labels that are more than one value become text that reads back."""
+    if "label" not in columns:
+        return columns
+    labels = [
+        label if isinstance(label, str | int | float) else kind.to_text(label) for label in columns["label"]
+    ]
+    return columns | {"label": labels}
+
+
+def csv_bytes(columns: Columns, kind: Kind, separator: str = ",") -> bytes:
+    # Not the csv module: before Python 3.13 it leaves a lone carriage return unquoted, which starts a new row.
+    needs_quotes = re.compile(r'[,;\t"\r\n]|^\s|\s$|^$').search
+
+    def cell(value: Any) -> str:
+        if not isinstance(value, str):
+            return "" if value is None or value != value else str(value)
+        if _starts_formula(value) and not _is_negative_number(value):
+            value = f"'{value}"
+        return '"' + value.replace('"', '""') + '"' if needs_quotes(value) else value
+
+    cells = [map(cell, [name, *values]) for name, values in _flat(columns, kind).items()]
+    lines = map(separator.join, zip(*cells, strict=True))
+    return ("\n".join(lines) + "\n").encode("utf-8", "replace")
+
+
+def tsv_bytes(columns: Columns, kind: Kind) -> bytes:
+    return csv_bytes(columns, kind, "\t")
+
+
+def jsonl_bytes(columns: Columns, kind: Kind) -> bytes:
+    rows = zip(*columns.values(), strict=True)
+    return b"".join(json_bytes(dict(zip(columns, row, strict=True))) for row in rows)
+
+
+def parquet_bytes(columns: Columns, kind: Kind) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def array(name: str) -> Any:
+        values = columns[name]
+        try:
+            if name != "label" or kind.name != "object":
+                return pa.array(values)
+        except (pa.ArrowException, OverflowError):
+            pass  # Parquet has no column that mixes numbers and words, as typed spans do.
+        return pa.array(list(map(kind.to_text if name == "label" else str, values)))
+
+    file = io.BytesIO()
+    pq.write_table(pa.table({name: array(name) for name in columns}), file)
+    return file.getvalue()
+
+
+def excel_bytes(columns: Columns, kind: Kind) -> bytes:
+    from xlsxwriter import Workbook
+
+    id_name, ids = next(iter(columns.items()))
+    if len(ids) >= EXCEL_ROWS:
+        raise InputError(f"{len(ids):,} rows are more than an Excel sheet holds. Write CSV or Parquet.")
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, list(columns), book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        for at, (name, values) in enumerate(_flat(columns, kind).items()):
+            sheet.set_column(at, at, 60 if name == "label" else 14)
+            for row, value in enumerate(values, 1):
+                if isinstance(value, str) and len(value) > EXCEL_CHARACTERS:
+                    raise InputError(
+                        f"The {name} for {id_name} {ids[row - 1]!r} has {len(value):,} characters, "
+                        "more than an Excel cell holds. Write CSV or Parquet."
+                    )
+                _write_cell(sheet, row, at, value)
+    return file.getvalue()
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+    """By type, since the library's own `write` makes formulas and links of text."""
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, float):
+        if math.isfinite(value):
+            sheet.write_number(row, column, value)
+    elif isinstance(value, int) and abs(value) < 10**EXCEL_DIGITS:
+        sheet.write_number(row, column, value)
+    elif (text := str(value)).startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own rich-text XML, and write it unescaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)
