@@ -3,6 +3,7 @@
 import numpy as np
 
 from annowidgets.errors import InputError
+from annowidgets.kinds.ranking import Ranking
 from annowidgets.models.arrays import FloatArray, IntArray
 from annowidgets.simulate.world import Labels, World
 
@@ -44,7 +45,7 @@ class RankingWorld(World):
         super().__init__(rng)
         if top > n_elements:
             raise InputError(f"top={top} needs that many elements; n_elements={n_elements}.")
-        self.top = top
+        self.top, self.kind_spec = top, Ranking(n_elements)
         self.scores = rng.standard_normal((n_tasks, n_elements), dtype=np.float32)
         self.truth = self.perceive(self.scores, np.arange(n_tasks), np.zeros(n_tasks))
 

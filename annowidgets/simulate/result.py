@@ -10,14 +10,14 @@ import pandas as pd
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
-from annowidgets.kinds import Kind
+from annowidgets.kinds import Kind, get_kind
 from annowidgets.models.arrays import FloatArray, IntArray
 from annowidgets.simulate.world import Labels, World
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Crowd:
-    kind: str | Kind
+    kind_spec: Kind
     frame: pd.DataFrame
     """Columns task, worker, label."""
     tasks: pd.DataFrame | None
@@ -30,15 +30,19 @@ class Crowd:
     copied: pd.Series
     """By copier: the worker whom they copy."""
 
+    @property
+    def kind(self) -> str:
+        return self.kind_spec.name
+
     @cached_property
     def data(self) -> Annotations:
         """The labels and sources, ready for `aw.explore` or any estimator."""
-        return Annotations(self.frame, kind=self.kind, tasks=self.tasks)
+        return Annotations(self.frame, kind=self.kind_spec, tasks=self.tasks)
 
     def __repr__(self) -> str:
         habits = ", ".join(f"{count} {habit}" for habit, count in self.habits.value_counts().items())
         return (
-            f"<Simulated crowd: {len(self.frame):,} labels of kind {getattr(self.kind, 'name', self.kind)} "
+            f"<Simulated crowd: {len(self.frame):,} labels of kind {self.kind} "
             f"on {len(self.truth):,} tasks, by {len(self.skills):,} workers ({habits})>"
         )
 
@@ -61,7 +65,7 @@ def _ids(name: str, count: int) -> pd.Index:
 
 
 def assemble(
-    kind: str | Kind,
+    kind: str,
     world: World,
     task: IntArray,
     worker: IntArray,
@@ -79,7 +83,7 @@ def assemble(
     sources = pd.DataFrame({"task": tasks, **world.sources})[labelled].reset_index(drop=True)
     pairs = {workers[copier]: workers[source] for copier, source in (copied or {}).items() if active[copier]}
     return Crowd(
-        kind=kind,
+        kind_spec=world.kind_spec or get_kind(kind),
         frame=frame.infer_objects(),
         tasks=sources if world.sources else None,
         truth=pd.Series(object_array(world.truth), index=tasks, name="label")[labelled].infer_objects(),

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from annowidgets.kinds import Kind
 from annowidgets.models.arrays import FloatArray, IntArray, ObjectArray
 
 Item = TypeVar("Item")
@@ -19,6 +20,8 @@ class World(ABC):
     blind_spots: ClassVar[tuple[str, ...]] = ()
     """The habits of workers who fail on one class of word or task."""
 
+    kind_spec: Kind | None = None
+    """Set where the kind needs an option."""
     truth: Labels
     sources: dict[str, Any]
     """What the workers saw, by column."""

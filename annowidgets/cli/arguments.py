@@ -1,0 +1,110 @@
+"""The commands' options and help."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from annowidgets import __version__
+
+READ_OPTIONS = {
+    "kind": ("K", "category, set, vector, text, spans, tags, tree, ranking or boxes (default: inferred)"),
+    "field": ("NAME", "the question to use, where an export holds several"),
+    "tasks": ("FILE", "a table of what the workers saw: text, tokens, pos, image, features"),
+    "task": ("COLUMN", "the column of task ids, if it is not found"),
+    "worker": ("COLUMN", "the column of worker ids, if it is not found"),
+    "label": ("COLUMN", "the column of labels, if it is not found"),
+    "repeats": ("RULE", "keep (default), first or last, where a worker labelled a task again"),
+    "sheet": ("NAME", "the sheet of a workbook"),
+    "encoding": ("NAME", "the text encoding, such as cp1252 (default: detected)"),
+    "decimal": ("MARK", "the decimal mark, '.' or ',' (default: detected)"),
+}
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="annowidgets",
+        description="Which answer is right, whom to trust, and what each worker gets wrong.",
+        epilog="`annowidgets COMMAND --help` lists a command's options.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def add_command(name: str, summary: str, more: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=f"{summary} {more}", allow_abbrev=False)
+
+    demo = add_command(
+        "demo",
+        "Open a notebook with simulated data in JupyterLab.",
+        "Files that are already there are kept. Other arguments, such as --no-browser, go to JupyterLab.",
+    )
+    demo.add_argument(
+        "--folder", type=Path, default=Path("annowidgets-demo"), help="where to put it (default: %(default)s)"
+    )
+
+    aggregate = add_command(
+        "aggregate",
+        "Find the best answer for each task.",
+        "Without -o the answers go to standard output as CSV; all else goes to standard error.",
+    )
+    aggregate.add_argument(
+        "-o", "--output", metavar="OUT", help="a .csv, .tsv, .xlsx, .parquet, .jsonl, .json or .conll file"
+    )
+    aggregate.add_argument(
+        "--format",
+        help="csv, tsv, excel, parquet, jsonl, label-studio, conll or coco (default: by OUT's ending)",
+    )
+    aggregate.add_argument(
+        "--table",
+        choices=["answers", "workers", "annotations"],
+        default="answers",
+        help="one row a task (default), a worker or a label",
+    )
+    aggregate.add_argument("--save-model", metavar="FILE", help="also keep the fitted model, for aw.load")
+    _add_fit_options(aggregate)
+
+    report = add_command(
+        "report",
+        "Write the findings as one HTML page.",
+        "It needs no Jupyter and no network, so it can be sent to anyone.",
+    )
+    report.add_argument("-o", "--output", metavar="OUT.html", required=True, help="the page to write")
+    report.add_argument(
+        "--feedback-for", metavar="WORKER", help="write this worker's feedback sheet, which names nobody else"
+    )
+    _add_fit_options(report)
+    return parser
+
+
+def _add_fit_options(command: ArgumentParser) -> None:
+    command.add_argument("files", metavar="FILE", nargs="+", help="tables, platform exports or folders")
+    command.add_argument("-q", "--quiet", action="store_true", help="leave out the summaries")
+
+    reading = command.add_argument_group("reading")
+    reading.add_argument(
+        "--gold", metavar="FILE", help="known answers: a table by task, or a review's gold log"
+    )
+    for name, (metavar, summary) in READ_OPTIONS.items():
+        reading.add_argument(f"--{name}", metavar=metavar, help=summary)
+    reading.add_argument(
+        "--missing",
+        metavar="WORD",
+        action="append",
+        help="a word that means no label, such as NA (repeatable)",
+    )
+
+    fitting = command.add_argument_group("fitting")
+    fitting.add_argument(
+        "--model",
+        metavar="NAME",
+        help="such as mas, majority-vote or dawid-skene (default: as aw.explore chooses)",
+    )
+    fitting.add_argument("--distance", metavar="NAME", help="for text: gleu (default), wer or cer")
+    fitting.add_argument(
+        "--inference", choices=["auto", "em", "map", "advi", "nuts"], help="for MAS; em is the quickest"
+    )
+    fitting.add_argument(
+        "--merge",
+        action="store_true",
+        default=None,
+        help="for MAS: build answers from several workers' parts",
+    )

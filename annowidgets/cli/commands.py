@@ -1,0 +1,110 @@
+"""`annowidgets aggregate` and `annowidgets report`: read, fit, write."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import annowidgets as aw
+from annowidgets.atomic import check_destination
+from annowidgets.cli.arguments import READ_OPTIONS
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.wording import counted
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.defaults import default_model, make_model
+from annowidgets.readers import read, read_gold
+from annowidgets.writers import choose_format, to_bytes, write
+
+
+def aggregate(options: Namespace) -> None:
+    output = None if options.output == "-" else options.output
+    _check_outputs(options, output, options.save_model)
+    data = _read(options)
+    chosen = choose_format(data.kind, options.table, options.format, output)
+    if output is None and chosen.binary and sys.stdout.isatty():
+        raise InputError(f"{chosen.title} is not text: name a file with -o.")
+    model = _fit(data, options)
+    if output is None:
+        _print_all(to_bytes(model, chosen.name, options.table))
+    else:
+        write(model, output, options.table, chosen.name)
+        _tell(options, f"Wrote the {options.table} to {output} ({chosen.title}).")
+    if options.save_model:
+        aw.save(model, options.save_model)
+        _tell(options, f"Saved the model to {options.save_model}.")
+
+
+def report(options: Namespace) -> None:
+    from annowidgets.report import write_report
+
+    _check_outputs(options, options.output)
+    data = _read(options)
+    if options.feedback_for is not None and data.coded.worker_code(options.feedback_for) is None:
+        some = ", ".join(map(str, data.coded.workers[:5]))
+        raise InputError(f"There is no worker {options.feedback_for!r}; the ids look like {some}.")
+    write_report(_fit(data, options), options.output, worker=options.feedback_for)
+    _tell(options, f"Wrote {options.output}.")
+
+
+def _check_outputs(options: Namespace, *outputs: str | None) -> None:
+    """Before the work, not after it."""
+    named = filter(None, [*options.files, options.gold, options.tasks])
+    taken = {Path(name).expanduser().resolve() for name in named}
+    for output in filter(None, outputs):
+        path = check_destination(output).resolve()
+        if path in taken:
+            raise InputError(
+                f"Writing {output} would replace a file that this command uses. Choose another name."
+            )
+        taken.add(path)
+
+
+def _given(options: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+
+
+def _read(options: Namespace) -> Annotations:
+    source = options.files[0] if len(options.files) == 1 else options.files
+    data = read(source, **_given(options, *READ_OPTIONS, "missing"))
+    _tell(options, data.summary())
+    return data
+
+
+def _choose_model(data: Annotations, options: Namespace) -> Estimator:
+    settings = _given(options, "distance", "inference", "merge")
+    if options.model:
+        model = make_model(options.model)
+    elif settings.keys() - {"distance"}:
+        model = make_model("mas")
+    else:
+        return default_model(data, options.distance)
+    if unused := sorted(settings.keys() - model.get_params().keys()):
+        raise InputError(f"--{unused[0]} does not apply to --model {options.model}. Leave out one of them.")
+    return model.set_params(**settings)
+
+
+def _fit(data: Annotations, options: Namespace) -> Estimator:
+    gold = {**data.gold, **(read_gold(options.gold, data) if options.gold else {})}
+    model = _choose_model(data, options).fit(data, gold)
+    tasks = model.tasks_
+    _tell(
+        options,
+        f"{model!r}: {counted(len(tasks), 'answer')} ({tasks['gold'].sum():,} gold, {tasks['tie'].sum():,} tied), "
+        f"mean confidence {tasks['confidence'].mean():.2f}.",
+        *model.notes_,
+    )
+    return model
+
+
+def _tell(options: Namespace, *lines: str) -> None:
+    if not options.quiet:
+        print(*lines, sep="\n", file=sys.stderr)
+
+
+def _print_all(content: bytes) -> None:
+    """Bytes, so that the locale cannot spoil them; in a loop, as an unbuffered pipe may take only a part."""
+    rest = memoryview(content)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()

@@ -1,0 +1,61 @@
+"""`annowidgets demo`: the quick-start notebook and its simulated data, opened in JupyterLab."""
+
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from annowidgets.atomic import write_atomically
+from annowidgets.errors import AnnoError
+
+SHIPPED = Path(__file__).parents[1] / "demo"
+NOTEBOOK = "quick_start.ipynb"
+# JupyterLab otherwise asks the web for news, updates and extensions.
+OFFLINE = {
+    "--LabApp.news_url": "None",
+    "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager": "readonly",
+}
+
+
+def open_demo(folder: Path, lab_arguments: list[str]) -> int:
+    kept = _copy_demo(folder)
+    print(f"The demo, with simulated data, is in {folder}.", file=sys.stderr)
+    if kept:
+        print(f"Kept your own {', '.join(kept)}; delete a file to get a fresh copy.", file=sys.stderr)
+    if find_spec("jupyterlab") is None:
+        raise AnnoError(
+            f"JupyterLab is not installed. Run `{sys.executable} -m pip install jupyterlab` and try again, "
+            f"or open {folder / NOTEBOOK} in another notebook program."
+        )
+    return _run_in_place(_lab_command(folder.resolve(), lab_arguments))
+
+
+def _copy_demo(folder: Path) -> list[str]:
+    """Adds the files that are missing; returns the names of those that the user has changed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    changed = []
+    for shipped in sorted(filter(Path.is_file, SHIPPED.iterdir())):
+        copy = folder / shipped.name
+        if not copy.exists():
+            write_atomically(copy, shipped.read_bytes())
+        elif copy.read_bytes() != shipped.read_bytes():
+            changed.append(copy.name)
+    return changed
+
+
+def _lab_command(folder: Path, given: list[str]) -> list[str]:
+    given = [argument for argument in given if argument != "--"]
+    named = {argument.partition("=")[0] for argument in given}
+    ours = [f"{name}={value}" for name, value in OFFLINE.items() if name not in named]
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in named:
+        ours.append("--allow-root")
+    return [sys.executable, "-m", "jupyterlab", str(folder / NOTEBOOK), *ours, *given]
+
+
+def _run_in_place(command: list[str]) -> int:
+    """Becomes JupyterLab where the system allows, so that Ctrl-C and other signals reach it directly."""
+    if sys.platform == "win32":
+        return subprocess.call(command)
+    os.execv(command[0], command)
