@@ -1,0 +1,133 @@
+"""Pairs of workers who share their mistakes. Agreeing on right answers is no evidence of anything."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annowidgets.estimators.distances import LabelDistances
+from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.layout import Layout
+
+COPY_RATE = 0.8
+"""How often a copier is supposed to copy, in the likelihood ratio."""
+FEWEST_SHARED, SHARED_SHARE = 3, 0.55
+ODDS = 20
+"""The likelihood ratio needed, for each partner that a worker has."""
+RARE_MATCHES = 0.05
+MOST_PAIRS = 4_000_000
+
+
+class CopyingPair(NamedTuple):
+    first: int
+    second: int
+    n_tasks: int
+    n_same: int
+    n_mistakes: int
+    n_shared: int
+    usual_share: float
+
+    def evidence(self, other: Any) -> str:
+        return (
+            f"Gave the same label as {other} on {self.n_same:,} of {self.n_tasks:,} tasks, and on "
+            f"{self.n_shared:,} of the {self.n_mistakes:,} where either looks wrong beside the other workers "
+            f"or gold. Other pairs share {self.usual_share:.0%} of such mistakes."
+        )
+
+
+def find_copying(distances: LabelDistances, rows: IntArray, gold: dict[int, Any]) -> list[CopyingPair]:
+    """Among `rows`, which hold no worker twice on a task."""
+    from scipy.special import pdtrc
+
+    whole = distances.data.coded.layout
+    rows = _affordable(whole, rows)
+    layout = Layout(whole.task[rows], whole.worker[rows], whole.n_tasks, whole.n_workers)
+    left, right = layout.pairs
+    if not len(left):
+        return []
+    apart = _pair_distances(distances, rows[left], rows[right])
+    same = apart == 0
+    wrong = _mistakes(layout, apart, _gold_verdicts(distances, gold)[rows])
+
+    keys, pair = np.unique(
+        layout.worker[left] * np.int64(layout.n_workers) + layout.worker[right], return_inverse=True
+    )
+    workers = np.array(np.divmod(keys, layout.n_workers))
+
+    def count(cases: BoolArray) -> IntArray:
+        return np.bincount(pair[cases], minlength=len(keys))
+
+    n_tasks, n_same = np.bincount(pair), count(same)
+    n_shared, n_mistakes = count(same & wrong[0]), count(wrong[0] | wrong[1])
+    n_wrong = np.array([count(wrong[0]), count(wrong[1])])
+    log_odds = _log_odds(workers, n_shared, n_wrong) + _log_odds(
+        workers, n_same - n_shared, n_tasks - n_wrong
+    )
+    partners = np.bincount(workers.ravel())[workers].max(axis=0)
+    suspect = (n_shared >= np.maximum(FEWEST_SHARED, SHARED_SHARE * n_mistakes)) & (
+        log_odds.min(axis=0) > np.log(ODDS * partners)
+    )
+    # Two experts also look wrong together, whenever the rest are; but no more often than any pair does.
+    usual_rate = (n_shared[~suspect].sum() + 1) / (n_tasks[~suspect].sum() + 2)
+    usual_share = n_shared[~suspect].sum() / max(n_mistakes[~suspect].sum(), 1)
+    suspect &= pdtrc(np.maximum(n_shared - 1, 0), n_tasks * usual_rate) < 0.05
+    facts = np.array([*workers, n_tasks, n_same, n_mistakes, n_shared])[:, suspect]
+    return [CopyingPair._make([*counts, float(usual_share)]) for counts in facts.T.tolist()]
+
+
+def _affordable(layout: Layout, rows: IntArray) -> IntArray:
+    """Every so-manyth task, where all of them would make too many pairs."""
+    sizes = np.bincount(layout.task[rows])
+    stride = 1 + int((sizes * (sizes - 1) // 2).sum()) // MOST_PAIRS
+    return rows[layout.task[rows] % stride == 0]
+
+
+def _pair_distances(distances: LabelDistances, left: IntArray, right: IntArray) -> FloatArray:
+    """A distance model has them already; other models never needed them."""
+    coded = distances.data.coded
+    layout = coded.layout
+    if distances.data.kind == "category" and distances.metric is not None:
+        return (coded.label[left] != coded.label[right]).astype(float)
+    if layout.pair_starts[-1] > 10 * MOST_PAIRS:
+        return distances.rows(left, right)
+    task = layout.task[left]
+    size, i, j = np.diff(layout.starts)[task], left - layout.starts[task], right - layout.starts[task]
+    return distances.pairs[layout.pair_starts[task] + i * size - i * (i + 1) // 2 + j - i - 1]
+
+
+def _gold_verdicts(distances: LabelDistances, gold: dict[int, Any]) -> FloatArray:
+    """By row: its distance from gold, or NaN."""
+    layout = distances.data.coded.layout
+    verdicts = np.full(layout.n_labels, np.nan)
+    for task, to_gold in distances.to_labels(gold).items():
+        verdicts[layout.rows(task)] = to_gold
+    return verdicts
+
+
+def _mistakes(layout: Layout, apart: FloatArray, to_gold: FloatArray) -> BoolArray:
+    """For both sides of each pair: whether that label looks wrong, judged without the pair.
+
+    A model's answer cannot be the judge, since two workers who always agree win its trust. A label looks
+    wrong if it is further from the remaining workers than they are from each other, or is not the gold.
+    """
+    sides = np.array(layout.pairs)
+    task = layout.task[sides[0]]
+    others = np.diff(layout.starts)[task] - 2
+    totals = np.bincount(sides.ravel(), np.tile(apart, 2), layout.n_labels)[sides]
+    to_others = (totals - apart) / np.maximum(others, 1)
+    among_others = np.bincount(task, apart)[task] - totals.sum(axis=0) + apart
+    among_others /= np.maximum(others * (others - 1) / 2, 1)
+    outlying = to_others > among_others + 1e-9 * apart.max()
+    # With no two others to judge, any match is telling where labels hardly ever match, and none elsewhere.
+    unjudged = (apart == 0).mean() < RARE_MATCHES
+    by_crowd = np.where(others >= 2, outlying, unjudged & ((others == 0) | outlying))
+    return np.where(np.isnan(to_gold[sides]), by_crowd, to_gold[sides] > 0)
+
+
+def _log_odds(workers: IntArray, matches: IntArray, chances: IntArray) -> FloatArray:
+    """Copying against independence, in both directions, given how often the other side matches anyone else."""
+    matcher = workers[::-1]
+    matched = np.bincount(matcher.ravel(), np.tile(matches, 2))[matcher] - matches
+    offered = np.bincount(matcher.ravel(), chances.ravel())[matcher] - chances
+    overall = (2 * matches.sum() + 1) / (chances.sum() + 2)
+    rate = np.maximum((matched + 10 * overall) / (offered + 10), 0.01)
+    return matches * np.log(1 - COPY_RATE + COPY_RATE / rate) + (chances - matches) * np.log(1 - COPY_RATE)

@@ -1,0 +1,105 @@
+"""How good a label is, given the gold. Higher is always better."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.wording import shown
+from annowidgets.errors import DistanceError
+from annowidgets.estimators.comparing import BadPairError, Comparer
+from annowidgets.kinds.tags import tags_to_spans
+from annowidgets.kinds.tokens import tokenize
+from annowidgets.models.arrays import FloatArray, IntArray
+
+SCORE_NAMES = {"exact": "accuracy", "wer": "1 − WER", "cer": "1 − CER", "entity_f1": "entity F1"}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One score a label. A set of labels scores their mean under `weight`, which is 1 except for entity F1."""
+
+    value: FloatArray
+    weight: FloatArray
+
+    def __getitem__(self, which: Any) -> "Scores":
+        return Scores(self.value[which], self.weight[which])
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.value, weights=self.weight if self.weight.any() else None))
+
+    @property
+    def shares(self) -> FloatArray:
+        """Values whose plain mean is `mean` and whose spread is that of a resampled `mean`, for paired tests."""
+        return self.mean + (self.value - self.mean) * self.weight / (self.weight.mean() or 1)
+
+
+class Scorer:
+    """1 minus a bounded distance, minus any other, or the user's own `score(answer, gold)`."""
+
+    def __init__(
+        self,
+        data: Annotations,
+        gold: dict[int, Any],
+        distance: Any,
+        score: Callable[[Any, Any], float] | None,
+    ) -> None:
+        self.data, self.gold, self.score = data, gold, score
+        self.distance = distance if score or callable(distance) else data.kind_spec.metric(distance)
+        self.metric = self.distance if score is None and isinstance(self.distance, str) else None
+
+    @property
+    def name(self) -> str:
+        if self.metric is None:
+            return getattr(self.score, "__name__", "score") if self.score else "− distance"
+        if not self.data.kind_spec.is_score(self.metric) and self.metric not in SCORE_NAMES:
+            return f"− {self.metric} distance"
+        return SCORE_NAMES.get(self.metric, f"1 − {self.metric} distance")
+
+    def __call__(self, labels: Sequence[Any], task: IntArray) -> Scores:
+        gold, weight = [self.gold[code] for code in task.tolist()], np.ones(len(task))
+        if self.score is not None:
+            return Scores(np.array(list(map(self._own_score, labels, gold, task))), weight)
+        if self.metric in ("wer", "cer"):
+            return Scores(1 - _error_rates(labels, gold, self.metric), weight)
+        if self.metric == "entity_f1":
+            weight = np.array(
+                [len(tags_to_spans(a)) + len(tags_to_spans(b)) for a, b in zip(labels, gold, strict=True)],
+                float,
+            )
+        kind, rows = self.data.kind_spec, np.arange(len(task))
+        try:
+            apart = Comparer(kind, self.distance)([*labels, *gold], rows, rows + len(rows))
+        except BadPairError as bad:
+            raise self._failure(task[bad.args[0]], f"the distance {bad.args[1]}") from bad.__cause__
+        return Scores(float(self.metric is not None and kind.is_score(self.metric)) - apart, weight)
+
+    def _own_score(self, label: Any, gold: Any, task: int) -> float:
+        assert self.score is not None
+        try:
+            value = float(self.score(self.data.as_given(label), self.data.as_given(gold)))
+        except Exception as error:  # It is the user's code, and may raise anything.
+            raise self._failure(task, f"score= raised {error!r}.") from error
+        if not np.isfinite(value):
+            raise self._failure(task, f"score= gave {value}; it must give a finite number.")
+        return value
+
+    def _failure(self, task: int, what: str) -> DistanceError:
+        return DistanceError(f"Against the gold for task {shown(self.data.coded.tasks[task])}, {what}")
+
+
+def _error_rates(labels: Sequence[str], gold: Sequence[str], metric: str) -> FloatArray:
+    """Over the gold's length alone, where the distance of that name averages both directions."""
+    from rapidfuzz.distance import Levenshtein
+
+    texts: list[Any] = [*labels, *gold]
+    if metric == "wer":
+        tokens = tokenize(texts, punctuation=False)
+        texts = [ids.tolist() for ids in np.split(tokens.ids, np.cumsum(tokens.sizes)[:-1])]
+    else:
+        texts = [" ".join(text.lower().split()) for text in texts]
+    pairs = zip(texts[: len(labels)], texts[len(labels) :], strict=True)
+    return np.array([Levenshtein.distance(a, b) / len(b) if b else float(bool(a)) for a, b in pairs])
