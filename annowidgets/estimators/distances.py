@@ -60,7 +60,7 @@ class LabelDistances:
             return
         jobs = job_count(self.n_jobs)
         size, step = (
-            (2 if self.metric is None else 4000) * jobs,
+            (2 if self.metric is None else 8000) * jobs,
             _STEP_SECONDS if jobs == 1 else _SPREAD_STEP_SECONDS,
         )
         while (start := self._done) < len(left):

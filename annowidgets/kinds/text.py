@@ -82,9 +82,8 @@ def _error_rate(texts: list[Any], left: IntArray, right: IntArray) -> FloatArray
 
     if not len(left):
         return np.zeros(0)
-    edits = cpdist(
-        [texts[i] for i in left.tolist()], [texts[i] for i in right.tolist()], scorer=Levenshtein.distance
-    )
+    cells = np.fromiter(texts, dtype=object, count=len(texts))
+    edits = cpdist(cells[left].tolist(), cells[right].tolist(), scorer=Levenshtein.distance)
     sizes = lengths(texts)
     share = 0.5 / np.maximum(sizes, 1)
     rate = edits * (share[left] + share[right])

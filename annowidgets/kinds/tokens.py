@@ -1,4 +1,4 @@
-"""Cutting many texts into numbered tokens at once."""
+"""Cutting many texts into numbered tokens at once, as bytes in arrays."""
 
 import re
 import unicodedata
@@ -8,110 +8,123 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
+import pandas as pd
 
-from annowidgets.kinds.ragged import lengths, offsets
+from annowidgets.kinds.ragged import codes, offsets
 from annowidgets.models.arrays import IntArray
 
 UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer
-    "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
+    "\u3005-\u3007\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
     "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"  # Han
 )
 """Scripts written without spaces, where each character counts as a word."""
 
-_SPACE, _LETTER, _SINGLE, _DROPPED = range(4)
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_BREAK = 0xFF
+"""Stands between two texts; UTF-8 never uses this byte."""
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], dtype=np.uint64)
 
 
 class Tokens(NamedTuple):
     ids: IntArray
-    """All texts' tokens end to end; equal tokens have equal ids."""
+    """All the texts' tokens end to end; equal tokens have equal ids."""
     sizes: IntArray
-    vocabulary: Any
-    """An Arrow array of the tokens' bytes, by id."""
-    encoding: str
+    data: bytes
+    starts: IntArray
+    ends: IntArray
 
-    def words(self) -> list[str]:
-        return [word.decode(self.encoding, "surrogatepass") for word in self.vocabulary.to_pylist()]
-
-
-@cache
-def _role(point: int, punctuation: bool) -> int:
-    char = chr(point)
-    if char.isspace():
-        return _SPACE
-    if _IS_UNSPACED(char) and not unicodedata.category(char).startswith("P"):
-        return _SINGLE
-    if char.isalnum() or char == "_":
-        return _LETTER
-    return _SINGLE if punctuation else _LETTER if char == "'" else _DROPPED
+    def spellings(self) -> list[str]:
+        """Each id's token."""
+        where = np.zeros(int(self.ids.max(initial=-1)) + 1, dtype=np.intp)
+        where[self.ids] = np.arange(len(self.ids))
+        bounds = zip(self.starts[where].tolist(), self.ends[where].tolist(), strict=True)
+        return [self.data[start:end].decode(errors="replace") for start, end in bounds]
 
 
-@cache
-def _byte_roles(punctuation: bool) -> bytes:
-    return bytes(_role(point, punctuation) for point in range(256))
+class _Respelling(dict[int, str]):
+    """For `str.translate`: leaves only letters, spaces and ASCII, with spaces around one-character tokens."""
+
+    def __init__(self, punctuation: bool) -> None:
+        self.punctuation = punctuation
+
+    def __missing__(self, point: int) -> str:
+        char = chr(point)
+        if char.isspace():
+            self[point] = " "
+        elif re.match(f"[{UNSPACED}]", char) and not unicodedata.category(char).startswith("P"):
+            self[point] = f" {char} "
+        elif char.isalnum() or char.isascii():
+            self[point] = char
+        else:
+            self[point] = f" {char} " if self.punctuation else ""
+        return self[point]
 
 
-def code_points(text: str) -> tuple[NDArray[np.unsignedinteger[Any]], str]:
-    """One integer a character, in a byte where they all fit; and that encoding's name."""
-    try:
-        return np.frombuffer(text.encode("latin-1"), dtype=np.uint8), "latin-1"
-    except UnicodeEncodeError:
-        return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4"), "utf-32-le"
-
-
-def number_pieces(points: NDArray[Any], bounds: IntArray) -> tuple[IntArray, Any]:
-    """An id for each `points[bounds[i]:bounds[i + 1]]`, and the distinct pieces."""
-    buffers = [None, pa.py_buffer(bounds.astype(np.int64) * points.itemsize), pa.py_buffer(points)]
-    encoded = pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers).dictionary_encode()
-    return encoded.indices.to_numpy(), encoded.dictionary
-
-
-def _roles(points: NDArray[Any], punctuation: bool) -> NDArray[np.uint8]:
-    if points.itemsize == 1:
-        return np.frombuffer(points.tobytes().translate(_byte_roles(punctuation)), dtype=np.uint8)
-    table = np.zeros(max(256, int(points.max()) + 1), dtype=np.uint8)
-    table[:256] = np.frombuffer(_byte_roles(punctuation), dtype=np.uint8)
-    wide = np.unique(points[points > 255])
-    table[wide] = [_role(point, punctuation) for point in wide.tolist()]
-    return table.take(points)
+_RESPELLINGS = {punctuation: _Respelling(punctuation) for punctuation in (False, True)}
+_MARKS = bytes(byte for byte in range(128) if re.match(r"[^\w\s]", chr(byte)))
+_FOLD = bytes(32 if byte < 128 and chr(byte).isspace() else byte for byte in range(256)).lower()
+_IS_MARK = bytes(byte in _MARKS for byte in range(256))
 
 
 def tokenize(texts: Sequence[str], punctuation: bool) -> Tokens:
     """Lower-cased words. Punctuation marks are tokens of their own, or else dropped (bar apostrophes)."""
-    lowered = [text.lower() for text in texts]
-    points, encoding = code_points(" ".join(lowered))
-    roles, text_starts = _roles(points, punctuation), offsets(lengths(lowered) + 1)
-    if not punctuation and len(dropped := np.flatnonzero(roles == _DROPPED)):
-        kept = roles != _DROPPED
-        points, roles = points[kept], roles[kept]
-        text_starts -= np.searchsorted(dropped, text_starts)
-    inside, letter = roles != _SPACE, roles == _LETTER
-    opens = inside.copy()
-    opens[1:] &= ~(letter[1:] & letter[:-1])
-    bounds = np.append(np.flatnonzero(opens[inside]), np.count_nonzero(inside))
-    ids, vocabulary = number_pieces(points[inside], bounds)
-    return Tokens(ids, np.diff(np.searchsorted(np.flatnonzero(opens), text_starts)), vocabulary, encoding)
+    respelling = _RESPELLINGS[punctuation]
+    encoded = [
+        (text if text.isascii() else text.lower().translate(respelling)).encode("utf-8", "surrogatepass")
+        for text in texts
+    ]
+    joined = bytes([_BREAK]).join([b"", *encoded, b" " * 8])
+    data = joined.translate(_FOLD, b"" if punctuation else _MARKS.replace(b"'", b""))
+    points = np.frombuffer(data, dtype=np.uint8)
+    breaks = points == _BREAK
+    inside = (points != ord(" ")) ^ breaks
+    if punctuation:
+        letter = inside ^ np.frombuffer(data.translate(_IS_MARK), dtype=bool)
+        apart = ~(letter[1:] & letter[:-1])
+        starts, ends = np.flatnonzero(inside[1:] & apart) + 1, np.flatnonzero(inside[:-1] & apart) + 1
+    else:
+        edges = np.flatnonzero(inside[1:] != inside[:-1])
+        starts, ends = edges[::2] + 1, edges[1::2] + 1
+    sizes = np.diff(np.searchsorted(starts, np.flatnonzero(breaks)))
+    return Tokens(number_pieces(data, starts, ends), sizes, data, starts, ends)
+
+
+def number_pieces(data: bytes, starts: IntArray, ends: IntArray) -> IntArray:
+    """Small integers, equal where `data[start:end]` is. The data must run 8 bytes past the last start.
+
+    Most pieces fit in 8 bytes, and are then their own 64-bit key.
+    """
+    eights = np.ndarray(len(data) - 7, dtype="<u8", buffer=data, strides=(1,))
+    sizes = ends - starts
+    keys = eights[starts] & _MASKS.take(sizes, mode="clip")
+    if len(long := np.flatnonzero(sizes > 8)):
+        heads, tails = pd.factorize(keys[long])[0], eights[ends[long] - 8]
+        whole = (pd.factorize(tails)[0] * len(long) + heads) * 8 + sizes[long] % 8
+        if len(longest := np.flatnonzero(sizes[long] > 16)):
+            bounds = zip(starts[long[longest]].tolist(), ends[long[longest]].tolist(), strict=True)
+            whole[longest] = -1 - codes([data[start:end] for start, end in bounds])
+        # No piece starts with this byte, so these keys clash with none.
+        keys[long] = pd.factorize(whole)[0] << 8 | _BREAK
+    return pd.factorize(keys, size_hint=min(len(keys), 4096))[0]
 
 
 def as_strings(ids: IntArray, sizes: IntArray) -> list[Any]:
     """Each text with one character a token, which is what RapidFuzz compares fastest."""
-    bounds = offsets(sizes).tolist()
     fits = not len(ids) or ids.max() <= 0x10FFFF
     joined = ids.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass") if fits else ids.tolist()
-    return [joined[start:end] for start, end in pairwise(bounds)]
+    return [joined[start:end] for start, end in pairwise(offsets(sizes).tolist())]
+
+
+def split_words(text: str) -> list[str]:
+    """The words that `tokenize` finds without punctuation, as written and with the marks around them.
+
+    A word that a space precedes starts with it.
+    """
+    starts = [match.start() for match in _word_pattern().finditer(text)]
+    return [text[start:end] for start, end in pairwise([0, *starts[1:], None])] if starts else []
 
 
 @cache
 def _word_pattern() -> re.Pattern[str]:
-    single = f"[{UNSPACED}]"
-    return re.compile(rf"[^\w'\s{UNSPACED}]*(?:{single}|(?:[^\W{UNSPACED}]|')[^\s{UNSPACED}]*)")
-
-
-def split_words(text: str) -> list[str]:
-    """The text cut before each word that `tokenize` finds without punctuation; spaces follow their word."""
-    starts = [match.start() for match in _word_pattern().finditer(text)]
-    cuts = [0, *starts[1:], None]
-    return [(text + " ")[start:end] for start, end in pairwise(cuts)] if starts else []
+    letter, mark = rf"(?:[^\W{UNSPACED}]|')", rf"[^\w'\s{UNSPACED}]"
+    return re.compile(rf"(?:(?<!\s)\s++{mark}*+)?(?:[{UNSPACED}]|{letter}[^\s{UNSPACED}]*+)")

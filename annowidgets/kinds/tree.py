@@ -9,7 +9,7 @@ import numpy as np
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_name, as_unicode, read_literal, show
-from annowidgets.kinds.ragged import lengths, offsets, one_minus_f1, ranges
+from annowidgets.kinds.ragged import lengths, offsets, one_minus_f1
 from annowidgets.kinds.tokens import number_pieces
 from annowidgets.models.arrays import FloatArray, IntArray
 
@@ -209,31 +209,25 @@ def _check(tokens: list[str]) -> None:
 def _brackets(trees: Sequence[str], labelled: bool) -> tuple[IntArray, IntArray]:
     """How many brackets each tree has, and an integer for each one's label, first word and last word."""
     encoded = [tree.encode() for tree in trees]
-    points = np.frombuffer(b"".join(encoded), dtype=np.uint8)
-    marks = np.flatnonzero((points | 1) == ord(")"))
-    opening = points[marks] == ord("(")
-    level = np.cumsum(np.where(opening, 1, -1)) - opening
+    data = b"".join([*encoded, b"_" * 8])
+    points = np.frombuffer(data, dtype=np.uint8)
+    marks = np.flatnonzero(((points | 1) == ord(")")) | (points == ord(" ")))
+    mark = points[marks]
+    # In parsed trees every child, word or node, follows one space.
+    words_before = offsets((mark == ord(" ")) & (points[marks + 1] != ord("(")))
+    brackets = np.flatnonzero(mark != ord(" "))
+    opening = mark[brackets] == ord("(")
+    level = np.cumsum(2 * opening - 1) - opening
     # Within one level of nesting, opening and closing brackets alternate.
     order = np.argsort(level.astype(np.min_scalar_type(level.max())), kind="stable")
-    partner = np.empty(len(marks), dtype=np.intp)
-    partner[order[::2]] = order[1::2]
-    # In parsed trees every child, word or node, follows one space.
-    spaces = np.flatnonzero(points == ord(" "))
-    is_word = points[spaces + 1] != ord("(")
-    next_space = np.searchsorted(spaces, marks)
-    words_before = offsets(is_word)[next_space]
-
-    nodes = np.flatnonzero(opening)
-    tree_starts = offsets(lengths(encoded))
-    # A node around a single word is a part of speech.
-    is_tag = (partner[nodes] == nodes + 1) & (words_before[partner[nodes]] - words_before[nodes] == 1)
-    nodes = nodes[~is_tag]
-    sizes = np.diff(np.searchsorted(marks[nodes], tree_starts))
-    first_word = np.repeat(words_before[np.searchsorted(marks, tree_starts[:-1])], sizes)
+    partner = np.zeros(len(marks), dtype=np.intp)
+    partner[brackets[order[::2]]] = brackets[order[1::2]]
+    # A node with nothing but one space inside is a part of speech.
+    nodes = np.flatnonzero(partner > np.arange(2, len(marks) + 2))
+    tree_starts = np.searchsorted(marks, offsets(lengths(encoded)))
+    sizes = np.diff(np.searchsorted(nodes, tree_starts))
+    first_word = np.repeat(words_before[tree_starts[:-1]], sizes)
     start, end = words_before[nodes] - first_word, words_before[partner[nodes]] - first_word
     width = int(end.max(initial=0)) + 1
-    if not labelled:
-        return sizes, start * width + end
-    name_sizes = spaces[next_space[nodes]] - marks[nodes]
-    names, _ = number_pieces(points[ranges(marks[nodes], name_sizes)], offsets(name_sizes))
-    return sizes, (names.astype(np.int64) * width + start) * width + end
+    names = number_pieces(data, marks[nodes], marks[nodes + 1]) if labelled else 0
+    return sizes, (names * width + start) * width + end
