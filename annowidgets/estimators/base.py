@@ -42,7 +42,7 @@ class Estimator(ABC):
     def iter_fit(self, data: Any, true_labels: Any = None, previous: Self | None = None) -> Iterator[Step]:
         """Fits one iteration at a time. `previous`, fitted to the same data, lends the work it has done."""
         data = as_annotations(data, getattr(self, "kind", None), getattr(self, "distance", None))
-        if previous is not None and previous.data_ is not data:
+        if previous is not None and getattr(previous, "data_", None) is not data:
             previous = None
         return self._steps(data, match_gold(data, true_labels), previous)
 
@@ -81,10 +81,20 @@ class Estimator(ABC):
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
 
-    @property
-    def _estimates(self) -> Estimates:
+    def _repr_html_(self) -> str | None:
+        if "estimates_" not in vars(self):
+            return None
+        from annowidgets.charts import summary_html
+
+        return summary_html(self)
+
+    def _check_fitted(self) -> None:
         if "estimates_" not in vars(self):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(data) first.")
+
+    @property
+    def _estimates(self) -> Estimates:
+        self._check_fitted()
         return self.estimates_
 
     @cached_property

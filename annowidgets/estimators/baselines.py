@@ -1,71 +1,90 @@
-"""The baselines of the MAS paper."""
+"""The baselines of the MAS paper, behind the same interface as MAS."""
 
-from collections.abc import Iterator
-from typing import Any, Self
-
-import numpy as np
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Self
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceEstimator
+from annowidgets.estimators.comparing import Distance
+from annowidgets.estimators.distance_based import DistanceEstimator, Measured
+from annowidgets.estimators.settings import check_count, check_number, random_generator
+from annowidgets.kinds import Kind
 from annowidgets.models import baselines
-from annowidgets.models.disagreement import Disagreement
+from annowidgets.models.baselines import Ranked
 
 
-class SAD(DistanceEstimator):
-    def __init__(
-        self, kind: Any = None, distance: Any = None, n_jobs: int | None = None, cache: Any = None
-    ) -> None:
-        self.kind, self.distance, self.n_jobs, self.cache = kind, distance, n_jobs, cache
-
-    def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
-        distances, seen = yield from self._measure(data, gold, previous)
-        scores = baselines.scores_of(seen, baselines.sad(seen))
-        yield Step("em", 0, lambda: self._conclude(data, gold, distances, scores))
-
-
-class BAU(DistanceEstimator):
-    def __init__(
-        self, kind: Any = None, distance: Any = None, n_jobs: int | None = None, cache: Any = None
-    ) -> None:
-        self.kind, self.distance, self.n_jobs, self.cache = kind, distance, n_jobs, cache
+class _Baseline(DistanceEstimator):
+    @abstractmethod
+    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+        """One for each iteration."""
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
-        distances, seen = yield from self._measure(data, gold, previous)
-        scores = baselines.scores_of(seen, baselines.bau(seen))
-        yield Step("em", 0, lambda: self._conclude(data, gold, distances, scores))
+        measured = yield from self._measure(data, gold, previous)
+        for iteration, ranked in enumerate(self._rank(measured)):
+            yield Step("scoring", iteration, partial(self._snapshot, measured, ranked))
+
+    def _snapshot(self, measured: Measured, ranked: Ranked) -> Self:
+        scores = baselines.scores_of(measured.evidence, measured.survey, ranked)
+        estimates = measured.estimates(scores, ranked.skills, ranked.loss_history)
+        return self._concluded(measured, estimates, scores.weights)
 
 
-class RandomUser(DistanceEstimator):
+class SAD(_Baseline):
+    """Smallest average distance: each task's most central label. The majority vote of complex labels."""
+
+    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+        return [baselines.smallest_average_distance(measured.evidence.seen, measured.survey)]
+
+
+class BAU(_Baseline):
+    """Best available user: the label of the worker who, over all tasks, is closest to others and to gold."""
+
+    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+        return [baselines.best_available_user(measured.evidence, measured.survey)]
+
+
+class RandomUser(_Baseline):
+    """A random worker's label: what collecting one label a task would have given."""
+
     def __init__(
         self,
-        kind: Any = None,
-        distance: Any = None,
-        random_state: int = 0,
+        kind: str | Kind | None = None,
+        distance: Distance = None,
+        random_state: int | None = 0,
+        *,
         n_jobs: int | None = None,
-        cache: Any = None,
+        cache: str | Path | None = None,
     ) -> None:
-        self.kind, self.distance, self.n_jobs, self.cache = kind, distance, n_jobs, cache
+        super().__init__(kind, distance, n_jobs=n_jobs, cache=cache)
         self.random_state = random_state
 
-    def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
-        distances, seen = yield from self._measure(data, gold, previous)
-        scores = baselines.scores_of(
-            seen, np.random.default_rng(self.random_state).random(seen.layout.n_labels)
-        )
-        yield Step("em", 0, lambda: self._conclude(data, gold, distances, scores))
+    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+        rng = random_generator(self.random_state)
+        return [baselines.random_user(measured.evidence.seen, measured.survey, rng)]
 
 
-class ZenCrowd(DistanceEstimator):
+class ZenCrowd(_Baseline):
+    """A vote among exactly equal labels, weighted by each worker's accuracy (Demartini and others 2012)."""
+
     def __init__(
-        self, kind: Any = None, distance: Any = None, n_jobs: int | None = None, cache: Any = None
+        self,
+        kind: str | Kind | None = None,
+        distance: Distance = None,
+        n_iter: int = 100,
+        tol: float = 1e-5,
+        *,
+        n_jobs: int | None = None,
+        cache: str | Path | None = None,
     ) -> None:
-        self.kind, self.distance, self.n_jobs, self.cache = kind, distance, n_jobs, cache
+        super().__init__(kind, distance, n_jobs=n_jobs, cache=cache)
+        self.n_iter, self.tol = n_iter, tol
 
-    def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
-        distances, seen = yield from self._measure(data, gold, previous)
-        scores = baselines.scores_of(
-            seen, baselines.sad(Disagreement(seen.layout, (seen.pairs > 0) * 1.0, seen.to_gold))
-        )
-        yield Step("em", 0, lambda: self._conclude(data, gold, distances, scores))
+    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+        check_count("n_iter", self.n_iter)
+        check_number("tol", self.tol)
+        label = measured.data.coded.label
+        return baselines.zencrowd(measured.evidence, measured.survey, label, self.n_iter, self.tol)

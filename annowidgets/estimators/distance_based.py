@@ -1,64 +1,134 @@
 """What the estimators that work from distances between labels have in common."""
 
 from collections.abc import Generator
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.estimators.base import Estimator, Step
+from annowidgets.estimators.comparing import Distance
 from annowidgets.estimators.distances import LabelDistances
 from annowidgets.estimators.estimates import Estimates
+from annowidgets.kinds import Kind
+from annowidgets.kinds.tags import repair
 from annowidgets.models.arrays import FloatArray
-from annowidgets.models.disagreement import Disagreement
-from annowidgets.models.scores import Scores, pick
+from annowidgets.models.disagreement import Disagreement, Evidence
+from annowidgets.models.scores import Scores, Skills, pick
+from annowidgets.models.sums import total_of
+from annowidgets.models.survey import Survey, take_survey
+
+# Kept beside the distances and not on a model, so that refits share it and no pickle or saved file holds it.
+_SURVEYED: WeakKeyDictionary[LabelDistances, tuple[Disagreement, Survey]] = WeakKeyDictionary()
 
 
-class DistanceEstimator(Estimator):
-    kind: Any
-    distance: Any
-    n_jobs: int | None
-    cache: Any
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """The data and the gold, as distances."""
 
-    distances_: LabelDistances
-    weights_: FloatArray
+    data: Annotations
+    gold: Gold
+    distances: LabelDistances
+    evidence: Evidence
+    survey: Survey
 
-    def _measure(
-        self, data: Annotations, gold: Gold, previous: Self | None
-    ) -> Generator[Step, None, tuple[LabelDistances, Disagreement]]:
-        if previous is not None and previous.distance == self.distance:
-            distances = previous.distances_
-        else:
-            distances = LabelDistances(data, self.distance, n_jobs=self.n_jobs, cache=self.cache)
-        for chunk in distances.compute():
-            yield Step("distances", chunk)
-        layout = data.coded.layout
-        to_gold = np.full(layout.n_labels, np.nan)
-        for task, label in gold.labels.items():
-            to_gold[layout.rows(task)] = distances.to_label(task, label)
-        return distances, Disagreement(layout, distances.pairs, to_gold)
-
-    def _conclude(self, data: Annotations, gold: Gold, distances: LabelDistances, scores: Scores) -> Self:
-        coded = data.coded
-        row, tie = pick(coded.layout, scores.error, coded.label)
-        answer = coded.distinct[coded.label[row]]
-        is_gold = np.zeros(coded.layout.n_tasks, dtype=bool)
-        for task, label in gold.labels.items():
-            if not (data.kind == "tags" and None in label):
-                answer[task], is_gold[task] = label, True
-                if coded.distinct[coded.label[row[task]]] != label:
-                    row[task] = -1
-        estimates = Estimates(
+    def estimates(
+        self,
+        scores: Scores,
+        skills: Skills,
+        loss_history: tuple[float, ...] = (),
+        notes: tuple[str, ...] = (),
+    ) -> Estimates:
+        """Picks each task's answer. A gold task's answer is its gold."""
+        coded, is_gold = self.data.coded, self.evidence.has_gold
+        row, tie = pick(coded.layout, scores.error, coded.label, scores.tolerance)
+        answer, confidence = coded.distinct[coded.label[row]], np.where(is_gold, 1.0, scores.confidence[row])
+        key = self.data.kind_spec.key
+        for task in np.flatnonzero(is_gold).tolist():
+            answer[task], rows = self.gold.labels[task], coded.layout.rows(task)
+            exact = rows.start + np.flatnonzero(scores.error[rows] == 0)
+            given = (at for at in exact if key(coded.distinct[coded.label[at]]) == key(answer[task]))
+            row[task] = next(given, -1)
+        return Estimates(
             error=scores.error,
             answer=answer,
             answer_row=row,
-            confidence=np.where(is_gold, 1.0, np.clip(1 - scores.error[row], 0, 1)),
+            confidence=confidence,
             difficulty=scores.difficulty,
             tie=tie & ~is_gold,
             is_gold=is_gold,
-            skill=scores.skill,
-            skill_low=scores.skill_low,
-            skill_high=scores.skill_high,
+            skill=skills.skill,
+            skill_low=skills.low,
+            skill_high=skills.high,
+            loss_history=loss_history,
+            notes=notes,
         )
-        return self._fitted(data, gold, estimates, distances_=distances, weights_=scores.weights)
+
+    def with_marked_tokens(self, estimates: Estimates) -> Estimates:
+        """Gold for single tokens corrects its answer. Having no distance to a label, it teaches nothing."""
+        partial = {task: tags for task, tags in self.gold.labels.items() if not estimates.is_gold[task]}
+        if not partial:
+            return estimates
+        answer, row = estimates.answer.copy(), estimates.answer_row.copy()
+        for task, marks in partial.items():
+            corrected = repair([mark or tag for mark, tag in zip(marks, answer[task], strict=True)])
+            if corrected != answer[task]:
+                answer[task], row[task] = corrected, -1
+        return replace(estimates, answer=answer, answer_row=row)
+
+
+def measure(distances: LabelDistances, gold: Gold) -> Measured:
+    data, layout = distances.data, distances.data.coded.layout
+    whole = {task: label for task, label in gold.labels.items() if data.kind != "tags" or None not in label}
+    to_gold = np.full(layout.n_labels, np.nan)
+    for task, values in distances.to_labels(whole).items():
+        to_gold[layout.rows(task)] = values
+    if distances not in _SURVEYED:
+        seen = Disagreement(layout, distances.pairs)
+        survey = take_survey(total_of(Evidence(seen, to_gold)), distances.ceiling, distances.is_score)
+        _SURVEYED[distances] = seen, survey
+    seen, survey = _SURVEYED[distances]
+    return Measured(data, gold, distances, Evidence(seen, to_gold), survey)
+
+
+class DistanceEstimator(Estimator):
+    distances_: LabelDistances
+    weights_: FloatArray
+    """By row: its vote times its worker's reliability."""
+    distance_scale_: float
+    """The distance at which an answer scores 0: the scale of confidence, skill and difficulty."""
+
+    def __init__(
+        self,
+        kind: str | Kind | None = None,
+        distance: Distance = None,
+        *,
+        n_jobs: int | None = None,
+        cache: str | Path | None = None,
+    ) -> None:
+        self.kind, self.distance, self.n_jobs, self.cache = kind, distance, n_jobs, cache
+
+    def _measure(
+        self, data: Annotations, gold: Gold, previous: Self | None
+    ) -> Generator[Step, None, Measured]:
+        distances = getattr(previous, "distances_", None)
+        if distances is None or getattr(previous, "distance", None) != self.distance:
+            distances = LabelDistances(data, self.distance, n_jobs=self.n_jobs, cache=self.cache)
+        for done in distances.compute():
+            yield Step("distances", done)
+        return measure(distances, gold)
+
+    def _concluded(self, measured: Measured, estimates: Estimates, weights: FloatArray, **more: Any) -> Self:
+        return self._fitted(
+            measured.data,
+            measured.gold,
+            measured.with_marked_tokens(estimates),
+            distances_=measured.distances,
+            weights_=weights,
+            distance_scale_=measured.survey.scale,
+            **more,
+        )

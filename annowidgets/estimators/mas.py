@@ -1,31 +1,221 @@
-"""Multidimensional annotation scaling."""
+"""Multidimensional annotation scaling (Braylan and Lease 2020)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
+import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
+from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceEstimator
-from annowidgets.models import baselines
+from annowidgets.estimators.comparing import Distance
+from annowidgets.estimators.distance_based import DistanceEstimator, Measured, measure
+from annowidgets.estimators.merging import Merged, merge_answers
+from annowidgets.estimators.posterior import as_arviz, diagnose, doubts_about
+from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
+from annowidgets.kinds import Kind
+from annowidgets.models import compiling, mas
+from annowidgets.models.arrays import FloatArray
+from annowidgets.models.baselines import best_available_user
+from annowidgets.models.mas_inference import Solution, find_mode, sample, score_solution
+from annowidgets.models.mas_problem import Problem, free_problem, paper_problem
+from annowidgets.models.sums import total_of
+
+MOST_PAIRS_FOR_MAP = 100_000
+"""Beyond this many pairs of labels, inference="auto" stops after EM."""
+
+_POLL_SECONDS = 0.03
 
 
 class MAS(DistanceEstimator):
+    """Places each task's labels around its unknown truth, from their distances alone, and picks the nearest.
+
+    kind, distance: what the labels are and how to compare them; inferred by default.
+    form: "free", or "paper" for the model as printed.
+    inference: "em" (closed form), or PyMC's "map", "advi" or "nuts". "auto" is "map", or "em" on large data.
+    merge: build answers that no single worker gave.
+    n_dims: K, the dimensions of the embedding.
+    worker_scale: Φ, the prior spread of the workers' log errors.
+    task_scale: Ψ, that of the tasks' log difficulties. By default it is estimated; 1 for the paper's form.
+    n_draws: posterior draws a chain, for "advi" and "nuts".
+    n_jobs, cache: joblib workers for distances and merging; a folder that keeps a custom distance's results.
+    """
+
+    fit_: mas.Fit
+    """EM's parameters, from which PyMC and any refit start."""
+    inference_: str
+    """What made this result: "em" until PyMC has taken over."""
+    solution_: Solution | None
+    worker_error_: FloatArray
+    """By worker: γ, in the distance's own unit."""
+    diagnostics_: dict[str, float]
+    """Of the posterior; empty without one."""
+    merged_: Merged | None
+
     def __init__(
         self,
-        kind: Any = None,
-        distance: Any = None,
+        kind: str | Kind | None = None,
+        distance: Distance = None,
         form: str = "free",
         inference: str = "auto",
         merge: bool = False,
-        random_state: int = 0,
+        random_state: int | None = 0,
+        *,
+        n_dims: int = 8,
+        worker_scale: float = 1.0,
+        task_scale: float | None = None,
+        n_draws: int = 500,
         n_jobs: int | None = None,
-        cache: Any = None,
+        cache: str | Path | None = None,
     ) -> None:
-        self.kind, self.distance, self.n_jobs, self.cache = kind, distance, n_jobs, cache
+        super().__init__(kind, distance, n_jobs=n_jobs, cache=cache)
         self.form, self.inference, self.merge, self.random_state = form, inference, merge, random_state
+        self.n_dims, self.worker_scale, self.task_scale, self.n_draws = (
+            n_dims,
+            worker_scale,
+            task_scale,
+            n_draws,
+        )
+
+    @cached_property
+    def workers_(self) -> pd.DataFrame:
+        return DistanceEstimator.workers_.func(self).assign(worker_error=self.worker_error_)
+
+    @property
+    def pymc_model_(self) -> Any:
+        """A new `pm.Model` of the fitted data and gold, with the fit's start as its initial point."""
+        self._check_fitted()
+        from annowidgets.models.mas_pymc import build_model
+
+        measured = measure(self.distances_, self.gold_)
+        return build_model(self._problem(measured, self.fit_, random_generator(self.random_state)))
+
+    @property
+    def posterior_(self) -> Any:
+        """ArviZ data: `worker_error` (γ), `task_difficulty` (δ), and the sampler's statistics."""
+        self._check_fitted()
+        if self.solution_ is None or not self.solution_.draws:
+            raise NotFittedError("This fit has no posterior: use inference='advi' or 'nuts'.")
+        return as_arviz(self.solution_, self.data_.coded, self.fit_.survey.unit)
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
-        distances, seen = yield from self._measure(data, gold, previous)
-        scores = baselines.scores_of(seen, baselines.mas(seen))
-        yield Step("em", 0, lambda: self._conclude(data, gold, distances, scores))
+        self._check_settings()
+        rng = random_generator(self.random_state)
+        measured = yield from self._measure(data, gold, previous)
+        total, merged = total_of(measured.evidence), getattr(previous, "merged_", None)
+        if isinstance(previous, MAS) and self._can_resume(previous, measured):
+            begun = previous.fit_
+        else:
+            begun = mas.start(total, measured.survey, self.worker_scale, self.task_scale)
+        for iteration, fit in enumerate(mas.fit_em(total, begun, bool(measured.evidence.has_gold.any()))):
+            yield Step("em", iteration, partial(self._snapshot, measured, fit, merged))
+        if (inference := self._inference(measured)) == "em":
+            return
+
+        problem, waited = self._problem(measured, fit, rng), 0
+        if not compiling.is_compiled(self.form):
+            yield Step("compiling", waited)
+        density = compiling.compiled(problem)
+        while wait([density], _POLL_SECONDS).not_done:
+            yield Step("compiling", waited := waited + 1)
+        log_density = density.result().bound_to(problem)
+        if inference == "map":
+            moments = find_mode(problem, log_density)
+        else:
+            moments = sample(problem, log_density, inference, self.n_draws, rng)
+        for iteration, solve in enumerate(moments):
+            yield Step(
+                inference,
+                iteration,
+                solve and partial(self._snapshot, measured, fit, merged, (problem, solve)),
+            )
+
+    def _snapshot(
+        self,
+        measured: Measured,
+        fit: mas.Fit,
+        earlier: Merged | None,
+        by_pymc: tuple[Problem, Callable[[], Solution]] | None = None,
+    ) -> Self:
+        evidence, solution, diagnostics = measured.evidence, None, {}
+        calibration, notes = mas.calibration_of(total_of(evidence), fit), gold_notes(fit)
+        if by_pymc is None:
+            scores, skills, errors = (
+                mas.score(evidence, fit, calibration),
+                mas.skills(fit),
+                mas.worker_errors(fit),
+            )
+        else:
+            problem, solution = by_pymc[0], by_pymc[1]()
+            scores, skills, errors = score_solution(evidence, fit, calibration, problem, solution)
+            diagnostics = diagnose(solution, measured.data.coded) if solution.draws else {}
+            notes = (notes if self.form == "free" else ()) + doubts_about(diagnostics)
+        estimates, merged = measured.estimates(scores, skills, (solution or fit).loss_history, notes), None
+        if self.merge:
+            merged = merge_answers(
+                measured.data, measured.distances, estimates, scores.weights, self.n_jobs, earlier
+            )
+        return self._concluded(
+            measured,
+            merged.estimates if merged else estimates,
+            scores.weights,
+            fit_=fit,
+            inference_=self._inference(measured) if solution else "em",
+            solution_=solution,
+            worker_error_=errors * measured.survey.unit,
+            diagnostics_=diagnostics,
+            merged_=merged,
+        )
+
+    def _can_resume(self, previous: "MAS", measured: Measured) -> bool:
+        same_priors = (previous.worker_scale, previous.task_scale) == (self.worker_scale, self.task_scale)
+        return same_priors and previous.distances_ is measured.distances
+
+    def _inference(self, measured: Measured) -> str:
+        if self.inference != "auto":
+            return self.inference
+        n_pairs = len(measured.evidence.seen.pairs)
+        return "map" if self.form == "paper" or n_pairs <= MOST_PAIRS_FOR_MAP else "em"
+
+    def _problem(self, measured: Measured, fit: mas.Fit, rng: np.random.Generator) -> Problem:
+        evidence, parameters, sampled = measured.evidence, fit.parameters, self.inference in ("advi", "nuts")
+        if self.form == "free":
+            return free_problem(evidence, parameters, self.n_dims, sampled)
+        if self.task_scale is None:
+            parameters = replace(parameters, task_scale=1.0)
+        average_distance = np.empty(evidence.seen.layout.n_workers)
+        average_distance[evidence.seen.layout.worker] = best_available_user(evidence, measured.survey).error
+        return paper_problem(evidence, parameters, average_distance, self.n_dims, sampled, rng)
+
+    def _check_settings(self) -> None:
+        check_choice("form", self.form, ("free", "paper"))
+        check_choice("inference", self.inference, ("auto", "em", "map", "advi", "nuts"))
+        check_choice("merge", self.merge, (False, True))
+        check_count("n_dims", self.n_dims)
+        check_count("n_draws", self.n_draws, least=10)
+        check_number("worker_scale", self.worker_scale)
+        if self.task_scale is not None:
+            check_number("task_scale", self.task_scale)
+        if (self.form, self.inference) == ("paper", "em"):
+            raise InputError("form='paper' has no closed form: use inference='map', or form='free'.")
+
+
+def gold_notes(fit: mas.Fit) -> tuple[str, ...]:
+    """What to tell the user when gold has overruled agreement."""
+    if fit.verdict is None or fit.doubt < 0.5:
+        return ()
+    found = (
+        "Gold and agreement point opposite ways: the workers who agree most are farthest from the gold."
+        if fit.verdict.opposed
+        else "Agreement says little about who is close to the gold."
+    )
+    return (
+        f"{found} Workers are now ranked mainly by the {fit.verdict.sums.n_tasks:.0f} gold tasks. "
+        "If you marked only mistakes, mark a few random tasks too.",
+    )

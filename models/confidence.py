@@ -1,0 +1,57 @@
+"""From a complex label's estimated error to the score to expect of it, corrected by gold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import FloatArray
+from .disagreement import Disagreement, Evidence
+from .scores import as_score, pick
+from .sums import Sums
+from .survey import Survey
+
+_PRIOR = np.array([0.0, 1.0])
+_PRIOR_PRECISION = np.diag([0.08**-2, 0.3**-2])
+_PRIOR_NOISE, _PRIOR_TASKS = 0.2, 3
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A line from the loss that the model expects to the loss that gold finds."""
+
+    intercept: float = 0.0
+    slope: float = 1.0
+
+    def confidence(self, loss: FloatArray) -> FloatArray:
+        return as_score(self.intercept + self.slope * loss)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes(Sums):
+    products: FloatArray
+    """Of 1, the expected loss and the true loss, with each other."""
+
+
+def expected_loss(seen: Disagreement, survey: Survey, error: FloatArray) -> FloatArray:
+    """By label, from its error in the survey's unit: 1 minus the score to expect, before any gold."""
+    return np.maximum(survey.loss_a_unit * error, (seen.n_peers == 0) * (survey.unchecked / survey.scale))
+
+
+def outcomes(marked: Evidence, survey: Survey, error: FloatArray, loss: FloatArray) -> Outcomes:
+    """How the picks on gold tasks fared. `error` and `loss` must not have seen their own task's gold."""
+    row, _ = pick(marked.seen.layout, error)
+    columns = np.stack([np.ones(len(row)), loss[row], marked.to_gold[row] / survey.scale]).clip(0, 1)
+    return Outcomes(columns @ columns.T)
+
+
+def calibrate(found: Outcomes) -> Calibration:
+    """Bayesian regression around the identity. Choosing gold tasks by confidence does not bias it."""
+    gram, moments, n = found.products[:2, :2], found.products[:2, 2], found.products[0, 0]
+    line, noise = _PRIOR, _PRIOR_NOISE**2
+    for _ in range(3):
+        line = np.linalg.solve(gram / noise + _PRIOR_PRECISION, moments / noise + _PRIOR_PRECISION @ _PRIOR)
+        residual = np.append(-line, 1)
+        noise = (residual @ found.products @ residual + _PRIOR_TASKS * _PRIOR_NOISE**2) / (n + _PRIOR_TASKS)
+    # The slope stays positive, so that tasks keep their order in the review queue.
+    slope = max(float(line[1]), 0.25)
+    return Calibration(float(line[0] + (line[1] - slope) * gram[0, 1] / max(n, 1)), slope)
