@@ -24,7 +24,7 @@ export interface Scene {
   captions?: { at: Point; text: string }[];
 }
 
-const MARGIN = 20;
+const MARGIN = 16;
 /** The time in which a dot covers about two thirds of the way to its place. */
 const GLIDE_MS = 90;
 
@@ -139,15 +139,17 @@ export class EmbeddingPlot {
       context.fill();
       context.stroke();
     });
-    this.paintVerdict(context, scene, size);
     for (const { at, text } of scene.captions ?? []) this.write(context, text, toPixels(at), 24, "muted");
-    for (const index of this.highlighted.filter((dot) => dot < scene.dots.length)) {
+    const lit = this.highlighted.filter((dot) => dot < scene.dots.length);
+    for (const index of lit) {
       circle(context, this.shown[index], size + 2);
       context.strokeStyle = surface.colour("accent");
       context.lineWidth = 2;
       context.stroke();
-      this.write(context, scene.dots[index].name, this.shown[index], -size - 13, "ink");
     }
+    this.paintVerdict(context, scene, size);
+    // Several names would cover each other.
+    if (lit.length === 1) this.write(context, scene.dots[lit[0]].name, this.shown[lit[0]], -size - 13, "ink");
   }
 
   private paintRings(context: CanvasRenderingContext2D, edge: number): void {

@@ -25,7 +25,11 @@ export function mountRoot(host: HTMLElement, className: string): { root: HTMLEle
     tabindex: -1,
     "data-theme": "light",
     "data-lm-suppress-shortcuts": "true",
-    onkeydown: (event) => event.stopPropagation(),
+    onkeydown(event) {
+      const savesNotebook = (event.ctrlKey || event.metaKey) && event.key === "s";
+      root.toggleAttribute("data-lm-suppress-shortcuts", !savesNotebook);
+      if (!savesNotebook) event.stopPropagation();
+    },
   });
   host.append(root);
 

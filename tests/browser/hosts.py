@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import nbformat
 import psutil
+from nbformat.sign import NotebookNotary
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 90
@@ -122,7 +123,7 @@ class Jupyter:
     def __init__(self, folder, address, token):
         self.folder, self.address, self.token = folder, address, token
 
-    def open(self, page, app="lab", name=None, kernel=True):
+    def open(self, page, app="lab", name=None):
         """Opens a notebook (a new one unless named) in "lab" or "notebook"."""
         if name is None:
             name = f"notebook{next(_notebook_numbers)}.ipynb"
@@ -136,11 +137,16 @@ class Jupyter:
         page.wait_for_function("window.jupyterapp?.shell.currentWidget?.context?.isReady")
         if app == "lab":
             page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
-        if kernel:
-            page.wait_for_function(
-                "jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status === 'idle'"
-            )
+        page.wait_for_function(
+            "jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status === 'idle'"
+        )
         return Notebook(page, self.folder / name)
+
+    def trust(self, notebook):
+        """Signs a notebook as this server's user's own, as saving it there would."""
+        notary = NotebookNotary(data_dir=str(self.folder / ".jupyter" / "data"))
+        notary.sign(notebook)
+        notary.store.close()
 
 
 class Notebook:
@@ -165,11 +171,12 @@ class Notebook:
         return self.page.locator(".jp-Cell-outputArea").first
 
     def python(self, expression, before=""):
-        """The JSON value of an expression in the kernel, after the statements `before`. The page is left alone."""
+        """An expression's value in the kernel, as JSON, after the statements `before`. No cell is run."""
         reply = self.page.evaluate(
             """async ([code, value]) => {
                 const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-                return (await kernel.requestExecute({ code, silent: true, user_expressions: { value } }).done).content;
+                const run = kernel.requestExecute({ code, silent: true, user_expressions: { value } });
+                return (await run.done).content;
             }""",
             [before, f"__import__('json').dumps({expression}, default=str).encode().hex()"],
         )

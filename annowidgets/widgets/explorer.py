@@ -1,0 +1,266 @@
+"""The explorer: a review's tasks, annotations and workers in a notebook cell (js/explorer/)."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import traitlets
+
+from annowidgets.analysis.flags import flag_workers
+from annowidgets.data.gold import parse_gold
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.review.guidance import Guidance
+from annowidgets.widgets.base import Widget, describe_error, pack
+from annowidgets.widgets.explorer_crowd import describe_data, describe_overview, describe_workers
+from annowidgets.widgets.explorer_list import TaskList
+from annowidgets.widgets.explorer_still import explorer_html
+from annowidgets.widgets.explorer_task import describe_task, media_address
+from annowidgets.writers import formats_for, to_bytes
+
+REST_SECONDS = 0.4
+"""Quality and flags are worked out once the fit has rested this long, so that they never delay a refit."""
+
+
+class Explorer(Widget):
+    """Shows a review. Its traits hold all that is on the screen, so it also draws while a cell is running."""
+
+    bundle = "explorer"
+
+    setup = traitlets.Bytes().tag(sync=True)
+    frame = traitlets.Bytes().tag(sync=True)
+    findings = traitlets.Bytes(pack({})).tag(sync=True)
+
+    def __init__(self, review: Guidance, **traits: Any) -> None:
+        self._review, self._coded = review, review.data.coded
+        # Frames are published from the refit thread as well as the kernel's.
+        self._drawing = threading.RLock()
+        self._answering: int | None = None
+        self._is_outdated = False
+        self._rest: threading.Timer | None = None
+        self._unsubscribe: Callable[[], None] = lambda: None
+        self._list = TaskList(review)
+        self._task = int(self._list.order[0])
+        self._model: Estimator | None = None
+        self._fit: dict[str, Any] = {"number": 0}
+        self._listed_for: tuple[Any, ...] = ()
+        if review.selection is None:
+            review.selection = self._coded.tasks[self._task]
+        super().__init__(setup=pack(describe_data(review.data)), frame=pack(self._describe_frame()), **traits)
+        self._unsubscribe = review.subscribe(self._on_review)
+        if review.model is not self._model or review.status.phase != self._phase:
+            self._publish()
+        self._await_rest()
+
+    def handle(self, name: str, payload: dict[str, Any]) -> Any:
+        if name.startswith("cards."):
+            answer = lambda: self._cards.handle(name.removeprefix("cards."), payload)  # noqa: E731
+        elif hasattr(self, f"_on_page_{name}"):
+            answer = lambda: getattr(self, f"_on_page_{name}")(**payload)  # noqa: E731
+        else:
+            return super().handle(name, payload)
+        # One request can raise several events. They make one frame, which goes out ahead of the reply.
+        self._answering = threading.get_ident()
+        try:
+            return answer()
+        finally:
+            self._answering = None
+            if self._is_outdated:
+                self._publish()
+
+    def static_html(self) -> str:
+        return explorer_html(self._review)
+
+    def close(self) -> None:
+        if self.comm is not None:
+            self._unsubscribe()
+            self._cancel_rest()
+            self.update_still()
+            self.layout.close()
+        super().close()
+
+    @cached_property
+    def _cards(self) -> Any:
+        from annowidgets.widgets.cards_backend import CardsBackend
+
+        return CardsBackend(self._review)
+
+    def _on_review(self, event: str) -> None:
+        if event == "closed":
+            self.close()
+            return
+        if self._answering == threading.get_ident():
+            self._is_outdated = True
+        else:
+            self._publish()
+        if event != "selection":
+            self._await_rest()
+
+    def _publish(self) -> None:
+        with self._drawing:
+            self._is_outdated = False
+            self.frame = pack(self._describe_frame())
+
+    def _describe_frame(self) -> dict[str, Any]:
+        review = self._review
+        # The status comes first: a fit that is said to be over must be the one shown.
+        status, model = review.status, review.model
+        self._phase = status.phase
+        self._follow_selection()
+        if model is not self._model:
+            self._model = model
+            self._fit = {
+                "number": self._fit["number"] + 1,
+                "workers": describe_workers(model),
+                "overview": describe_overview(model),
+            }
+        if (listed_for := (self._fit["number"], status.changed_tasks)) != self._listed_for:
+            self._listed_for = listed_for
+            self._list.reorder(self._task)
+        return {
+            "fit": self._fit,
+            "task": describe_task(review, model, self._task),
+            "list": self._list.window(model, self._task),
+            "status": {
+                "model": type(model).__name__,
+                "phase": status.phase,
+                "error": status.error,
+                "changes": status.changes,
+                "nChanged": len(status.changed_tasks),
+                "notes": status.notes,
+                "nGold": len(review.marks),
+                "nUnsaved": len(review.unsaved),
+                "log": review.gold_log,
+                "canUndo": review.can_undo,
+                "canRedo": review.can_redo,
+            },
+        }
+
+    def _follow_selection(self) -> None:
+        task, worker = self._review.selection, self._review.selected_worker
+        code = None if worker is None else self._coded.worker_code(worker)
+        if code != self._list.arrangement.worker:
+            self._list.arrange(mode="tasks", worker=code)
+        if task is not None and (code := self._coded.task_code(task)) not in (None, self._task):
+            self._list.visit(self._task)
+            self._task = code
+            self._list.visit(code)
+
+    def _await_rest(self) -> None:
+        with self._drawing:
+            self._cancel_rest()
+            if self._review.status.phase != "fitting" and self.comm is not None:
+                self._rest = threading.Timer(REST_SECONDS, self.publish_findings)
+                self._rest.daemon = True
+                self._rest.start()
+
+    def _cancel_rest(self) -> None:
+        if self._rest is not None:
+            self._rest.cancel()
+
+    def publish_findings(self) -> None:
+        """Brings the quality estimate, the worker flags and the still view up to date."""
+        review, timer = self._review, self._rest
+        try:
+            flags = flag_workers(review.model)
+            findings = {
+                "quality": vars(review.quality()),
+                "curve": review.quality_curve().to_dict("records"),
+                "flags": [
+                    {"worker": self._coded.worker_code(worker), "flag": flag, "evidence": evidence}
+                    for worker, flag, evidence in flags[["worker", "flag", "evidence"]].to_numpy()
+                ],
+            }
+        except Exception as error:  # No cell would show it.
+            findings = {"error": describe_error(error)}
+        if timer is self._rest:
+            self.findings = pack(findings)
+            self.update_still()
+
+    # The page's requests. It names tasks and workers by their codes.
+
+    def _on_page_select(self, task: int) -> None:
+        self._review.selection = self._coded.tasks[task]
+
+    def _on_page_step(self, by: int) -> None:
+        with self._drawing:
+            self._follow_selection()
+            task = self._list.neighbour(self._task, by)
+        self._on_page_select(task)
+
+    def _on_page_filter(self, worker: int | None) -> None:
+        self._review.selected_worker = None if worker is None else self._coded.workers[worker]
+        with self._drawing:
+            self._follow_selection()
+        self._on_page_step(0)
+
+    def _on_page_arrange(self, **changes: str) -> None:
+        with self._drawing:
+            self._list.arrange(**changes)
+            self._is_outdated = True
+            first = self._list.order[:1].tolist()
+        if first:
+            self._on_page_select(first[0])
+
+    def _on_page_scroll(self, start: int) -> None:
+        self._list.start, self._is_outdated = start, True
+
+    def _on_page_mark(self, task: int, row: int | None = None) -> None:
+        """Marks what one of the task's rows gave, or else the answer that the model put together."""
+        name, review = self._coded.tasks[task], self._review
+        if row is None:
+            review.mark_gold(name, review.model.estimates_.answer[task])
+            return
+        workers = self._coded.layout.worker[self._coded.layout.rows(task)]
+        if np.count_nonzero(workers == workers[row]) == 1:
+            review.mark_gold(name, worker=self._coded.workers[workers[row]])
+        else:
+            review.mark_gold(name, self._coded.labels_of(task)[row])
+
+    def _on_page_correct(self, task: int, label: Any) -> None:
+        self._review.mark_gold(self._coded.tasks[task], label)
+
+    def _on_page_unmark(self, task: int) -> None:
+        self._review.unmark(self._coded.tasks[task])
+
+    def _on_page_undo(self) -> None:
+        self._show_change(self._review.undo)
+
+    def _on_page_redo(self) -> None:
+        self._show_change(self._review.redo)
+
+    def _show_change(self, change: Callable[[], None]) -> None:
+        """Goes to the task whose gold changes, so that nothing is undone out of sight."""
+        before = self._review.marks
+        change()
+        after = self._review.marks
+        for task in before.keys() | after.keys():
+            if before.get(task) is not after.get(task):
+                self._on_page_select(task)
+                return
+
+    def _on_page_save(self, path: str | None = None) -> None:
+        if path is not None and not path.strip():
+            raise InputError("Type a file name for the gold log, such as gold.jsonl.")
+        self._review.save_gold(None if path is None else Path(path.strip()).expanduser())
+
+    def _on_page_stop(self) -> None:
+        self._review.stop()
+
+    def _on_page_check(self, task: int, label: Any) -> Any:
+        data, name = self._review.data, self._coded.tasks[task]
+        return data.kind_spec.drawing(parse_gold(data, name, label), data.source(name))
+
+    def _on_page_media(self, task: int, medium: str) -> str:
+        return media_address(self._review.data, task, medium)
+
+    def _on_page_overview(self) -> dict[str, Any]:
+        return describe_overview(self._review.model, most_labels=None)
+
+    def _on_page_export(self, format: str, table: str) -> dict[str, Any]:
+        content = to_bytes(self._review.model, format, table)
+        suffix = next(form.suffix for form in formats_for(self._review.data.kind) if form.name == format)
+        return {"name": f"{table}{suffix}", "content": np.frombuffer(content, dtype=np.uint8)}

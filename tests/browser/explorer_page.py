@@ -1,0 +1,59 @@
+"""The explorer in a notebook, as a reviewer handles it."""
+
+from playwright.sync_api import expect
+
+
+class ExplorerPage:
+    def __init__(self, notebook, arguments, before=""):
+        """Shows `aw.explore(<arguments>)`, named `review` in the kernel."""
+        self.notebook, self.page = notebook, notebook.page
+        output = notebook.run(
+            "import annowidgets as aw, pandas as pd\n"
+            "if 'review' in globals(): review.close()\n"
+            f"{before}\nreview = aw.explore({arguments})\nreview"
+        )
+        self.root = output.locator(".aw-x")
+        self.labels = self.root.locator(".aw-x-label")
+        self.tasks = self.root.get_by_role("listbox", name="Tasks").get_by_role("option")
+        self.workers = self.root.get_by_role("listbox", name="Workers").get_by_role("option")
+        self.status = self.root.locator(".aw-x-status")
+        expect(self.labels.first).to_be_visible()
+
+    @classmethod
+    def of_labels(cls, notebook, kind, labels, source=None, options=""):
+        """Task "a" with these labels, by workers w0, w1...; and task "b", on which they all agree."""
+        rows = [("a", f"w{worker}", label) for worker, label in enumerate(labels)]
+        rows += [("b", worker, labels[0]) for _, worker, _ in rows]
+        tasks = source and f"pd.DataFrame({[{'task': task, **source} for task in 'ab']!r})"
+        frame = f"pd.DataFrame({rows!r}, columns=['task', 'worker', 'label'])"
+        return cls(
+            notebook, f"{frame}, kind={kind!r}, tasks={tasks}, model=aw.MAS(inference='em'), {options}"
+        )
+
+    def python(self, expression):
+        return self.notebook.python(expression, before="review.wait()")
+
+    def gold(self):
+        return self.python("review.gold.to_dict()")
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=True)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def focus(self):
+        self.root.locator(".aw-x-id").click()
+
+    def drag(self, start, end):
+        """From one (x, y) on the page to another."""
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+
+def place(locator, across=0.5, down=0.5):
+    box = locator.bounding_box()
+    return box["x"] + across * box["width"], box["y"] + down * box["height"]

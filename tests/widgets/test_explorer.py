@@ -1,0 +1,227 @@
+import base64
+import gc
+import io
+import threading
+import weakref
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import annowidgets as aw
+from annowidgets.widgets.explorer_crowd import describe_overview, standing
+from annowidgets.widgets.explorer_list import WINDOW
+from tests.widgets.packed import unpack
+
+KINDS = ["category", "set", "vector", "text", "spans", "tags", "tree", "ranking", "boxes"]
+
+
+@pytest.fixture
+def explore():
+    reviews = []
+
+    def explore(data="text", model=None, n_tasks=30, **options):
+        if isinstance(data, str):
+            data = aw.simulate.crowd(data, n_tasks=n_tasks, n_workers=8).data
+        model = model or aw.MAS(inference="em")
+        reviews.append(aw.explore(data, model=model, **{"background": False, **options}))
+        return reviews[-1]
+
+    yield explore
+    for review in reviews:
+        review.close()
+
+
+def shown(review):
+    return unpack(review.widget.frame)
+
+
+def ask(review, name, **payload):
+    return review.widget.handle(name, payload)
+
+
+def listed(review):
+    return [row["task"] for row in shown(review)["list"]["rows"]]
+
+
+def table(rows):
+    return pd.DataFrame(rows, columns=["task", "worker", "label"])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_annotation_is_shown_once_at_its_error(explore, kind):
+    review = explore(kind)
+    task = shown(review)["task"]
+    own = review.model.annotations_.loc[lambda labels: labels["task"] == review.selection]
+    assert sorted(row for label in task["labels"] for row in label["rows"]) == list(range(len(own)))
+    np.testing.assert_allclose(np.hypot(*task["points"].reshape(-1, 2).T), own["error"], rtol=1e-4, atol=1e-6)
+    ask(review, "mark", task=task["code"], row=len(own) - 1)
+    assert review.gold.tolist() == [own["label"].iloc[-1]]
+    assert shown(review)["task"]["goldAt"] == [0, 0]
+
+
+def test_it_opens_on_the_least_certain_task(explore):
+    review = explore()
+    confidence = [row["confidence"] for row in shown(review)["list"]["rows"]]
+    assert confidence == sorted(confidence)
+    assert review.selection == review.model.tasks_["confidence"].idxmin()
+
+
+def test_selection_is_shared_both_ways(explore):
+    review = explore(n_tasks=200)
+    tasks = review.data.coded.tasks
+    ask(review, "select", task=3)
+    assert review.selection == tasks[3]
+    review.selection = review.model.tasks_["confidence"].idxmax()
+    assert shown(review)["task"]["id"] == str(review.selection)
+    assert shown(review)["task"]["code"] in listed(review)
+    assert len(listed(review)) == WINDOW
+
+
+def test_a_worker_filter_lists_that_workers_tasks(explore):
+    review = explore()
+    ask(review, "filter", worker=2)
+    labels, coded = review.data.frame, review.data.coded
+    theirs = set(labels["task"][labels["worker"] == coded.workers[2]])
+    assert review.selected_worker == coded.workers[2]
+    assert set(coded.tasks[listed(review)]) == theirs
+    assert review.selection in theirs
+
+
+@pytest.mark.parametrize(
+    ("search", "found"), [("OTTER", ["a"]), ("fluss", ["b"]), ("(", []), ("", ["a", "b"])]
+)
+def test_search_covers_labels_and_sources(explore, search, found):
+    rows = [("a", "u", "an otter"), ("a", "v", "a seal"), ("b", "u", "a river"), ("b", "v", "a stream")]
+    review = explore(table(rows), kind="text", tasks=pd.DataFrame({"task": ["b"], "text": ["ein Fluß"]}))
+    ask(review, "arrange", search=search, sort="id")
+    assert [row["id"] for row in shown(review)["list"]["rows"]] == found
+
+
+def test_the_queue_is_reordered_beneath_the_task_in_hand(explore):
+    review = explore()
+    ask(review, "arrange", mode="queue")
+    visited = []
+    for position in range(4):
+        visited.append(shown(review)["task"]["code"])
+        ask(review, "mark", task=visited[-1], row=0)
+        assert shown(review)["list"]["position"] == position
+        assert listed(review)[: position + 1] == visited
+        assert review.data.coded.tasks[listed(review)[position + 1 :]].tolist() == review.suggest(50)
+        ask(review, "step", by=1)
+    assert shown(review)["list"]["rows"][4]["gist"] == review.queue(1)["reason"][0]
+
+
+def test_spot_checks_hold_their_order_and_count_as_a_sample(explore):
+    review = explore()
+    ask(review, "arrange", mode="spot")
+    drawn = listed(review)
+    ask(review, "mark", task=drawn[0], row=0)
+    assert listed(review) == drawn
+    assert "1 random spot check" in review.quality().basis
+
+
+def test_the_clicked_one_of_a_workers_repeats_is_marked(explore):
+    rows = [("a", "u", "one cat"), ("a", "u", "two dogs"), ("a", "v", "one cat"), ("b", "v", "a bird")]
+    review = explore(table(rows), kind="text")
+    ask(review, "mark", task=0, row=1)
+    assert review.gold["a"] == "two dogs"
+
+
+def test_undo_goes_to_the_task_that_it_changes(explore):
+    review = explore()
+    ask(review, "mark", task=5, row=0)
+    ask(review, "select", task=9)
+    ask(review, "undo")
+    assert (review.gold.empty, shown(review)["task"]["code"]) == (True, 5)
+
+
+def test_a_merged_answer_has_its_own_point_and_contributors(explore):
+    review = explore("boxes", aw.MAS(inference="em", merge=True))
+    code = int(np.argmin(review.model.estimates_.answer_row))
+    ask(review, "select", task=code)
+    task = shown(review)["task"]
+    assert task["labels"][task["answer"]]["rows"] == []
+    assert len(task["answerAt"]) == 2
+    assert [worker for worker, _, _ in task["contributions"]] == task["workers"].tolist()
+    ask(review, "mark", task=code)
+    assert review.gold.tolist() == [task["labels"][task["answer"]]["drawing"]]
+
+
+def test_gold_on_one_token_is_not_shown_as_a_gold_task(explore):
+    review = explore("tags", aw.DawidSkene())
+    review.mark_gold(shown(review)["task"]["id"], "O", token=1)
+    assert (shown(review)["task"]["goldTokens"], shown(review)["task"]["goldAt"]) == ([1], None)
+    assert not any(row["gold"] for row in shown(review)["list"]["rows"])
+
+
+def test_only_a_tasks_own_image_is_sent_and_only_when_asked(explore, tmp_path):
+    (tmp_path / "cat.png").write_bytes(b"a picture")
+    (tmp_path / "notes.txt").write_text("private")
+    images = [str(tmp_path / name) for name in ("cat.png", "notes.txt", "lost.png")]
+    labels = table([(task, worker, [[0, 0, 5, 5]]) for task in range(3) for worker in "uv"])
+    review = explore(labels, kind="boxes", tasks=pd.DataFrame({"task": range(3), "image": images}))
+    assert shown(review)["task"]["source"]["image"] is True
+    address = ask(review, "media", task=0, medium="image")
+    assert base64.b64decode(address.removeprefix("data:image/png;base64,")) == b"a picture"
+    for task, reason in [(1, "notes.txt is not shown"), (2, "lost.png was not found")]:
+        with pytest.raises(aw.InputError, match=reason):
+            ask(review, "media", task=task, medium="image")
+
+
+def test_export_gives_the_answers(explore):
+    review = explore()
+    file = ask(review, "export", format="csv", table="answers")
+    assert file["name"] == "answers.csv"
+    assert pd.read_csv(io.BytesIO(file["content"]))["label"].tolist() == review.model.labels_.tolist()
+
+
+def test_a_large_overview_is_sampled_by_whole_tasks(explore):
+    model = explore().model
+    whole, sample = describe_overview(model, None), describe_overview(model, 50)
+    labels = model.annotations_.assign(task=model.data_.coded.layout.task).set_index("task")
+    errors = labels.loc[whole["tasks"], "error"].clip(upper=whole["top"])
+    np.testing.assert_allclose(whole["heights"] / 255 * whole["top"], errors, atol=whole["top"] / 255)
+    assert (whole["complete"], sample["complete"]) == (True, False)
+    assert sample["tasks"].tolist() == whole["tasks"][::3].tolist()
+
+
+def test_equal_workers_stand_together():
+    assert standing(np.array([0.9, 0.1, 0.5, 0.5, 0.5])).tolist() == [1, 0, 0.5, 0.5, 0.5]
+    assert standing(np.array([0.3])).tolist() == [0.5]
+
+
+def test_the_last_frame_is_the_final_fit_after_many_quick_marks(explore):
+    review = explore(background=True)
+    for task in range(30):
+        ask(review, "mark", task=task, row=0)
+    review.wait()
+    assert (shown(review)["status"]["phase"], shown(review)["status"]["nGold"]) == ("idle", 30)
+    np.testing.assert_allclose(shown(review)["fit"]["workers"]["skill"], review.model.skills_, rtol=1e-5)
+
+
+def test_the_still_view_keeps_text_as_text(explore):
+    labels = table([("<b>t</b>", worker, "<script>alert(1)</script> hi") for worker in ("<i>", "v")] * 2)
+    labels.loc[2:, "task"] = "other"
+    html = explore(labels, kind="text")._repr_mimebundle_()[0]["text/html"]
+    assert "&lt;script&gt;alert(1)&lt;/script&gt; hi" in html
+    assert not any(markup in html for markup in ("<script", "<i>", "<b>t<"))
+
+
+def test_one_worker_and_one_class_still_draw(explore):
+    with pytest.warns(aw.AnnoWarning):
+        review = explore(table([("a", "u", "yes"), ("b", "u", "yes")]), aw.DawidSkene(), kind="category")
+    review.widget.publish_findings()
+    assert np.isfinite(shown(review)["task"]["points"]).all()
+    assert unpack(review.widget.findings)["flags"] == []
+
+
+def test_closing_lets_go_of_the_widget_and_its_timer():
+    review = aw.explore(aw.simulate.crowd("text", n_tasks=10).data, model=aw.MAS(inference="em"))
+    widget = weakref.ref(review.widget)
+    review.wait().close()
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.join(30)
+    gc.collect()
+    assert widget() is None
