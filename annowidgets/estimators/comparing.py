@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from annowidgets.data.annotations import Annotations
 from annowidgets.errors import LabelError
 from annowidgets.estimators.pair_cache import PairCache, digest
 from annowidgets.estimators.spreading import spread
@@ -31,9 +32,9 @@ class BadPairError(Exception):
 class Comparer:
     """One distance over any labels. A function is asked once for each two different labels, in each order."""
 
-    def __init__(self, kind: Kind, distance: Distance, cache: str | Path | None = None) -> None:
-        self.kind = kind
-        self.distance = distance if callable(distance) else kind.metric(distance)
+    def __init__(self, data: Annotations, distance: Distance, cache: str | Path | None = None) -> None:
+        self.kind, self._as_given = data.kind_spec, data.as_given
+        self.distance = distance if callable(distance) else self.kind.metric(distance)
         self._cache = PairCache(distance, cache) if callable(distance) else None
 
     def __call__(self, labels: ObjectArray, left: IntArray, right: IntArray, n_jobs: int = 1) -> FloatArray:
@@ -57,7 +58,10 @@ class Comparer:
         batches = []
         for positions in np.array_split(wanted, n_batches):
             ends, used = pd.factorize(np.append(left[positions], right[positions]))
-            batches.append((self.kind, self.distance, labels[used].tolist(), *ends.reshape(2, -1), positions))
+            own = (
+                list(map(self._as_given, labels[used])) if callable(self.distance) else labels[used].tolist()
+            )
+            batches.append((self.kind, self.distance, own, *ends.reshape(2, -1), positions))
         return np.concatenate(spread(_compare, batches, n_jobs))
 
     def _remembered(

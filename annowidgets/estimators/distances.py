@@ -34,7 +34,7 @@ class LabelDistances:
         cache: str | Path | None = None,
     ) -> None:
         self.data, self.kind, self.n_jobs = data, data.kind_spec, n_jobs
-        self._compare = Comparer(self.kind, distance, cache)
+        self._compare = Comparer(data, distance, cache)
         self.distance = self._compare.distance
         self.metric = None if callable(self.distance) else self.distance
         self._pairs: FloatArray | None = None

@@ -38,4 +38,4 @@ class Category(Kind):
         return name_key(label)
 
     def to_text(self, label: Any) -> str:
-        return str(label)
+        return name_key(label)

@@ -31,7 +31,10 @@ _SHORT.maxlevel = 3
 
 def show(value: Any) -> str:
     """A short spelling for messages, however large the value."""
-    return _SHORT.repr(value) if not isinstance(value, int) or abs(value) < LARGEST else "a huge number"
+    try:
+        return _SHORT.repr(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits.
+        return "a huge value"
 
 
 def is_bracketed(text: str) -> bool:
@@ -83,7 +86,10 @@ def as_number(raw: Any) -> int | float:
         elif isinstance(raw, int | np.integer | np.bool_):
             value = int(raw)
         elif isinstance(raw, Real | Decimal):
-            value = float(raw)
+            try:
+                value = float(raw)
+            except (OverflowError, ValueError):
+                value = math.nan
         else:
             raise LabelError(f"{show(raw)} is not a number.")
     if not abs(value) < LARGEST:
@@ -96,9 +102,10 @@ def as_name(raw: Any, wanted: str) -> str | int | float | bool:
     value = raw.item() if isinstance(raw, np.generic) else raw
     if isinstance(value, str):
         return as_unicode(value)
-    if (isinstance(value, int) and abs(value) < LARGEST) or (
-        isinstance(value, float) and math.isfinite(value)
-    ):
+    if isinstance(value, int) and abs(value) < LARGEST:
+        # JSON readers round what does not fit in 64 bits.
+        return value if abs(value) < 2**63 else str(value)
+    if isinstance(value, float) and math.isfinite(value):
         return value
     raise LabelError(f"{show(raw)} is not {wanted}: use a word or a number.")
 

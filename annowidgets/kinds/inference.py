@@ -12,7 +12,7 @@ import pandas as pd
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import Kind, Source
-from annowidgets.kinds.cells import NUMBER, is_bracketed, read_literal
+from annowidgets.kinds.cells import LARGEST, NUMBER, is_bracketed, read_literal
 from annowidgets.kinds.registry import get_kind
 from annowidgets.kinds.tokens import UNSPACED
 from annowidgets.kinds.tree import is_nltk_tree
@@ -21,7 +21,7 @@ SAMPLE_SIZE = 3000
 FEW_CLASSES = 20
 MISSING_WORDS = frozenset({"", "na", "n/a", "nan", "none", "null"})
 
-_TREE = re.compile(r"\(\s*[^\s(),]*\s*\(\s*[^\s(),\d][^\s()]*[\s(]")
+_TREE = re.compile(r"\(\s*[^\s(),]*\s*\(\s*[^\s(),]+[\s(]")
 _BIO = re.compile(r"O|[BI]|[BIESLU][-_]\S+")
 _WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 _WHOLE = re.compile(r"[+-]?\d+(\.0*)?")
@@ -101,11 +101,19 @@ def _plain(label: Any) -> Any:
                 return label
             return value if _is_list(value) else label
         return label or None
+    if isinstance(label, int) and abs(label) >= LARGEST:
+        return None
     return None if label is pd.NA or (isinstance(label, float) and label != label) else label
 
 
+def _plain_item(item: Any) -> Any:
+    return item if isinstance(item, str) else _plain(item)
+
+
 def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple | set | frozenset | np.ndarray)
+    return isinstance(value, list | tuple | set | frozenset) or (
+        isinstance(value, np.ndarray) and value.ndim > 0
+    )
 
 
 def _is_number(value: Any) -> bool:
@@ -199,10 +207,12 @@ def _choose_list(sample: _Sample) -> _Choice:
         return _choose_regions(full, parts)
     if _most(isinstance(label, set | frozenset) for label in full.labels):
         return "set", "they are sets", None
-    flat = sample.keep(lambda label: all(isinstance(item, str | int | float | np.generic) for item in label))
+    flat = sample.keep(lambda label: all(isinstance(_plain_item(item), str | int | float) for item in label))
     if not any(map(len, flat.labels)):
         return "object", "they are lists of no known kind", None
-    return _choose_flat(flat._replace(labels=[list(label) for label in flat.labels]))
+    return _choose_flat(
+        flat._replace(labels=[[_plain_item(item) for item in label] for label in flat.labels])
+    )
 
 
 def _is_nested_tree(label: Any) -> bool:

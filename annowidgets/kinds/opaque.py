@@ -1,6 +1,5 @@
 """Any Python objects, compared by the user's own function."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,7 +30,7 @@ class Opaque(Kind):
     def key(self, label: Any) -> str:
         """By content, because a `repr` may hold an address or leave parts out."""
         try:
-            return json.dumps(label, ensure_ascii=False, sort_keys=True)
+            return _spelling(label)
         except (TypeError, ValueError, RecursionError):
             import joblib
 
@@ -45,3 +44,14 @@ class Opaque(Kind):
 
     def drawing(self, label: Any, source: Source | None = None) -> Any:
         return {"text": self.to_text(label)}
+
+
+def _spelling(value: Any) -> str:
+    """For Python's own plain types only: a subclass, such as NLTK's tree, may hold more than its items."""
+    kind = type(value)
+    if value is None or kind in (str, int, float, bool, bytes):
+        return repr(value)
+    if kind not in (list, tuple, set, frozenset, dict):
+        raise TypeError(kind)
+    parts = [_spelling(item) for item in (value.items() if kind is dict else value)]
+    return f"{kind.__name__}({', '.join(parts if kind in (list, tuple) else sorted(parts))})"

@@ -19,8 +19,10 @@ class Set(Kind):
 
     def parse(self, raw: Any, source: Source | None = None) -> list[Any]:
         members = [raw] if isinstance(raw, int | float | np.number) else raw
-        names = sorted(as_names(members, "a list of classes", r"[,;|]", ordered=False), key=name_order)
-        return list({str(name): name for name in reversed(names)}.values())[::-1]
+        names = as_names(members, "a list of classes", r"[,;|]", ordered=False)
+        # Of 7 and "7", the number stays.
+        distinct = {str(name): name for name in sorted(names, key=name_order, reverse=True)}
+        return sorted(distinct.values(), key=name_order)
 
     def pair_distances(
         self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None

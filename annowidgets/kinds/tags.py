@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
@@ -42,7 +43,7 @@ class Tags(Kind):
         if isinstance(raw, str) and raw.strip().startswith("{"):
             raw = read_literal(raw.strip())
         items = _placed(raw, length) if isinstance(raw, Mapping) else _items(raw)
-        tags = [None if item is None or item != item else _tag(item) for item in items]
+        tags = [None if _is_gap(item) else _tag(item) for item in items]
         if length is not None and len(tags) != length:
             raise LabelError(f"There are {len(tags)} tags for {length} tokens; give one tag a token.")
         return repair(tags)
@@ -147,6 +148,10 @@ def _placed(marks: Mapping[Any, Any], length: int | None) -> list[Any]:
             raise LabelError(f"There is no token {show(key)}: the positions are 0 to {length - 1}.")
         items[int(position)] = tag
     return items
+
+
+def _is_gap(item: Any) -> bool:
+    return item is None or item is pd.NA or (isinstance(item, float | np.floating) and np.isnan(item))
 
 
 def _tag(item: Any) -> str:

@@ -1,7 +1,6 @@
 """Cutting many texts into numbered tokens at once, as bytes in arrays."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -51,7 +50,7 @@ class _Respelling(dict[int, str]):
         char = chr(point)
         if char.isspace():
             self[point] = " "
-        elif re.match(f"[{UNSPACED}]", char) and not unicodedata.category(char).startswith("P"):
+        elif re.match(f"[{UNSPACED}]", char):
             self[point] = f" {char} "
         elif char.isalnum() or char.isascii():
             self[point] = char

@@ -107,7 +107,7 @@ class _Parse(NamedTuple):
     words: list[str]
     tags: list[str | None]
     brackets: dict[tuple[str, int, int, int], int]
-    """(label, start, end, which repeat) from the root down, each with its place among those over its words."""
+    """(label, start, end, which repeat), root first; each with its place among those over the same words."""
 
 
 def _take_apart(tree: str) -> _Parse:
@@ -158,7 +158,9 @@ def _reveal(word: str) -> str:
 
 
 def _hide(word: Any) -> str:
-    text = "/".join(map(str, word)) if isinstance(word, tuple) else str(as_name(word, "part of a tree"))
+    text = "/".join(
+        str(as_name(part, "part of a tree")) for part in (word if isinstance(word, tuple) else [word])
+    )
     return " ".join(text.split()).translate(_HIDE)
 
 
