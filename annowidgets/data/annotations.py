@@ -66,8 +66,9 @@ class Annotations:
         named = {"task": task, "worker": worker, "label": label}
         reading = frame if isinstance(frame, Reading) else long_reading(frame_table(frame), named)
         self.origin, self.format, self.columns = reading.origin, reading.format, reading.columns
+        self._input_notes = reading.notes
         self._notes = notes = list(reading.notes)
-        self._kind_was_named = kind is not None
+        self._kind_was_named = (kind or reading.kind) is not None
         chosen = None if (kind := kind or reading.kind) is None else get_kind(kind)
 
         labels = raw_labels(reading, chosen and chosen.name, missing, notes)
@@ -145,13 +146,14 @@ class Annotations:
             return self
         known = vars(self).setdefault("_other_kinds", {})
         if chosen not in known:
-            reading = replace(long_reading(frame_table(self.frame), {}), tasks=self.tasks, gold=self.gold)
-            notes = [note for note in self._notes[not self._kind_was_named :] if "repeats=" not in note]
-            reading = replace(
-                reading, origin=self.origin, format=self.format, columns=self.columns, notes=notes
-            )
-            known[chosen] = type(self)(reading, chosen, missing=[])
+            known[chosen] = type(self)(self.as_reading(), chosen, missing=[])
         return known[chosen]
+
+    def as_reading(self) -> Reading:
+        """These labels, ready to be read again with other options."""
+        reading = long_reading(frame_table(self.frame), {})
+        kept = {name: getattr(self, name) for name in ("origin", "format", "columns", "tasks", "gold")}
+        return replace(reading, notes=self._input_notes, **kept)
 
     def summary(self) -> str:
         """What was read, and what was assumed or left out."""

@@ -86,6 +86,8 @@ def _ids(reading: Reading, role: str) -> tuple[IntArray, pd.Index]:
             f"{reading.locate(column.index[lacking[0]])}: this label has no {role}{others}. "
             f"Fill in the {role} on every row, or remove the row."
         )
+    if ids.dtype == object and reading.origin != "the table":
+        ids = ids.infer_objects()
     return codes, ids.rename(role)
 
 

@@ -35,8 +35,8 @@ class Reading:
     decimal_named: bool = False
     named_by_file: bool = False
     """Whether the input names no worker, so that the file's name stands in."""
-    identity: dict[Any, str] = field(default_factory=dict)
-    """What each task shows, by task, for matching exports whose own ids differ."""
+    local_ids: bool = False
+    """Whether the task ids hold only within this file, so that files are matched by what the tasks show."""
 
     def place(self, position: int) -> str:
         """The place of the row at this position, with its task and worker, to open a message."""

@@ -48,12 +48,12 @@ def source_key(name: Any, example: Any) -> str | None:
                 return media
     if key in _MEDIA:
         return key if "/" in example else None
-    return key if key != "text" or _is_prose(example) else None
+    return key if key != "text" or is_prose(example) else None
 
 
 def sources_in(columns: pd.DataFrame, task: pd.Series, folder: Path | None) -> pd.DataFrame | None:
     """What a table of labels itself shows of its tasks, in columns that repeat it on every row."""
-    keys = _source_columns(columns)
+    keys = source_columns(columns)
     if not keys:
         return None
     codes, _ = encode_ids(task)
@@ -79,13 +79,13 @@ def read_tasks(table: Table, known: set[str], hint: str | None) -> tuple[pd.Data
     if table.lacks_header:
         table = table.without_header()
     frame, notes = table.frame, list(table.notes)
-    column = _task_column(table, known, hint)
+    column = task_column(table, known, hint)
     ids = pd.Series(table.index) if column is None else frame[column]
     rest = frame if column is None else frame.drop(columns=column)
     rest = rest.drop(columns=[name for name in rest if str(name).startswith("Unnamed: ") or name == "task"])
-    keys = _source_columns(rest)
+    keys = source_columns(rest)
     if not keys.keys() & {"text", "tokens"}:
-        prose = [name for name in rest if _is_prose(_example(rest[name])) and not is_gold_name(name)]
+        prose = [name for name in rest if is_prose(_example(rest[name])) and not is_gold_name(name)]
         prose = [name for name in prose if name not in keys.values() and _mostly_distinct(rest[name])]
         if prose:
             keys["text"] = next((name for name in prose if "source" in words_of(name)), prose[0])
@@ -142,6 +142,11 @@ def match_sources(tasks: pd.DataFrame, ids: pd.Index, origin: str | None) -> tup
     position = rows.get_indexer(pd.Index([id_key(task) for task in ids.tolist()], dtype=object))
     found = position >= 0
     notes = []
+    if origin and not found.any():
+        raise InputError(
+            f"No task in {origin} is among the labels' tasks: it has {listed(rows[:3]) or 'none'}, "
+            f"the labels have {listed(ids[:3])}. Use the same ids in both."
+        )
     if origin and not found.all():
         warn(f"{origin} has no row for {counted((~found).sum(), 'task')}: {listed(ids[~found], 5)}.")
     if origin and (extra := len(rows) - found.sum()):
@@ -156,7 +161,7 @@ def _example(cells: pd.Series) -> Any:
     return max(first, key=lambda cell: len(cell) if isinstance(cell, str | list) else 0, default=None)
 
 
-def _is_prose(cell: Any) -> bool:
+def is_prose(cell: Any) -> bool:
     return isinstance(cell, str) and (cell.count(" ") > 1 or (not cell.isascii() and len(cell) > 5))
 
 
@@ -164,7 +169,7 @@ def _mostly_distinct(cells: pd.Series) -> bool:
     return cells.astype(str).nunique() > len(cells) / 2
 
 
-def _source_columns(frame: pd.DataFrame) -> dict[str, Any]:
+def source_columns(frame: pd.DataFrame) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name in sorted(frame.columns, key=lambda name: name not in _ALIASES):
         if (key := source_key(name, _example(frame[name]))) is not None:
@@ -172,7 +177,7 @@ def _source_columns(frame: pd.DataFrame) -> dict[str, Any]:
     return found
 
 
-def _task_column(table: Table, known: set[str], hint: str | None) -> Any:
+def task_column(table: Table, known: set[str], hint: str | None) -> Any:
     """The column that holds the most of the labels' task ids; None stands for a data frame's index."""
 
     def share(cells: Any) -> int:
@@ -191,13 +196,10 @@ def _task_column(table: Table, known: set[str], hint: str | None) -> Any:
         return None
     if keys := [name for name in shares if shares[name] > len(known) / 2 and _mostly_distinct(frame[name])]:
         return max(keys, key=shares.__getitem__)
-    if names and rank(names[0]) < 9 and len(frame):
-        raise InputError(
-            f"No task in {table.origin} is among the labels' tasks: its column {names[0]!r} has "
-            f"{listed(frame[names[0]].iloc[:3])}, the labels have {listed(sorted(known)[:3])}. Use the same ids."
-        )
+    if names and rank(names[0]) < 9:
+        return names[0]
     raise InputError(
-        f"tasks= needs a 'task' column, but {table.origin} has {listed(frame.columns) or 'none'}."
+        f"Expected a 'task' column in {table.origin}, which has {listed(names) or 'no columns'}."
     )
 
 

@@ -82,7 +82,7 @@ def _facts(data: "Annotations") -> dict[str, str]:
 
 
 def _source(data: "Annotations") -> str:
-    return "a table" if data.format == "table" else f"{data.origin} ({data.format})"
+    return f"a {data.format}" if data.origin == "the table" else f"{data.origin} ({data.format})"
 
 
 def as_text(data: "Annotations") -> str:

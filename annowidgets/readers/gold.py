@@ -1,17 +1,166 @@
-"""Gold from a file or table."""
+"""Gold from a file or table, in any format that labels come in."""
 
+import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.tables import as_table
+from annowidgets.data.columns import Columns
+from annowidgets.data.gold import parse_gold
+from annowidgets.data.ids import id_key, is_missing
+from annowidgets.data.names import is_bookkeeping, is_gold_name, plain
+from annowidgets.data.reading import Reading
+from annowidgets.data.sources import task_column
+from annowidgets.data.tables import File, FileOptions, Table
+from annowidgets.data.tables.frames import frame_table
+from annowidgets.data.tables.loading import is_path
+from annowidgets.data.values import MISSING_WORDS, as_number
+from annowidgets.data.wording import listed, shown
+from annowidgets.errors import InputError
+from annowidgets.readers import long, nested, pieces
+from annowidgets.readers.detection import open_file, read_export
+from annowidgets.readers.joining import identities
+from annowidgets.readers.opening import read_labels, settle_choices
+from annowidgets.readers.request import Request
 
 
 def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
-    if isinstance(source, Mapping | pd.Series):
-        return dict(source.items())
-    table = as_table(source)
-    frame = (table.without_header() if table.lacks_header else table).frame
-    return dict(zip(frame.iloc[:, 0], frame.iloc[:, 1], strict=True))
+    """Gold by task, from a path, table, Series or dict.
+
+    A file's labels are validated and carry the data's own task ids. Those for unknown tasks stay as they are.
+    """
+    if source is None or isinstance(source, Mapping | pd.Series):
+        return {} if source is None else dict(source.items())
+    reading = _open(source, data)
+    rename = _by_content(reading, data) if reading.local_ids else {}
+    own_ids, used = data.coded.tasks.tolist(), set(map(id_key, data.coded.distinct[:1000]))
+    gold: dict[Any, Any] = {}
+    for row, task, label in zip(
+        reading.frame.index, reading.frame["task"], reading.frame["label"], strict=True
+    ):
+        if is_missing(label) or (isinstance(label, str) and _is_gap(label, data.kind, used)):
+            continue
+        if is_missing(task) or not (key := id_key(task).strip()):
+            raise InputError(f"{reading.locate(row)}: this gold has no task. Fill it in, or remove the row.")
+        task = rename.get(key, key if reading.untyped else task)
+        if (code := data.coded.task_code(task)) is None:
+            gold[task] = label
+            continue
+        try:
+            label = parse_gold(data, task, _typed(label, reading, data))
+        except InputError as error:
+            raise InputError(f"{reading.locate(row)}: {error}") from None
+        first = gold.setdefault(own_ids[code], label)
+        if first is not label and data.kind_spec.key(first) != data.kind_spec.key(label):
+            raise InputError(
+                f"{reading.locate(row)}: task {shown(task)} has two gold labels, {shown(first)} and "
+                f"{shown(label)}. A gold file takes one label a task."
+            )
+    return gold
+
+
+def _open(source: Any, data: Annotations) -> Reading:
+    request = Request(kind=data.kind, for_gold=True, likely=data.columns.get("field"))
+    if isinstance(source, list | tuple) and all(map(is_path, source)):
+        return read_labels(source, request, FileOptions())
+    if not is_path(source):
+        opened: Reading | Table = frame_table(source)
+    elif os.path.isdir(source) or os.fspath(source).lower().endswith((".ann", ".zip")):
+        return read_labels(source, request, FileOptions())
+    else:
+        opened = open_file(File.open(source, FileOptions()), request)
+    reading = settle_choices(
+        _from_table(opened, request, data) if isinstance(opened, Table) else opened, data.kind
+    )
+    if reading.gold and reading.frame["task"].map(id_key).duplicated().any():
+        # An export of everyone's labels: only what it marks as ground truth is gold.
+        marked = pd.DataFrame(
+            {"task": list(reading.gold), "label": pd.Series(list(reading.gold.values()), dtype=object)}
+        )
+        return replace(reading, frame=marked, locate=lambda _: reading.origin)
+    return reading
+
+
+def _from_table(table: Table, request: Request, data: Annotations) -> Reading:
+    if export := read_export(table, request):
+        return export
+    known = set(map(id_key, data.coded.tasks.tolist()))
+    if table.first_row and (table.lacks_header or id_key(table.first_row[0]).strip() in known):
+        table = table.without_header()
+    table = long.unguarded(table)
+    frame = table.frame
+    if frame.empty:
+        raise InputError(f"There is no gold in {table.origin}: it has no rows.")
+    names = [name for name in frame.columns if is_gold_name(name) and not _is_flag(frame, name)]
+    if not names and data.kind != "object" and not (data.kind == "tags" and _by_position(frame)):
+        if shaped := nested.read(table, request) or (data.kind != "tags" and pieces.read(table, request)):
+            return shaped
+    numbered = list(frame.columns) == list(range(frame.shape[1]))
+    task = 0 if numbered and frame.shape[1] > 1 else task_column(table, known, data.columns.get("task"))
+    ids = pd.Series(table.index, frame.index) if task is None else frame[task]
+    labels = frame[_label_column(table, task, names, data)]
+    position = next((name for name in frame if plain(name) in ("position", "tokenindex", "tokenid")), None)
+    if data.kind == "tags" and position is not None:
+        rows = pd.Series(list(zip(frame[position], labels, strict=True)), frame.index)
+        labels = rows.groupby(ids.map(id_key)).transform(lambda marks: [dict(marks.tolist())] * len(marks))
+    return table.reading(pd.DataFrame({"task": ids, "label": labels}))
+
+
+def _is_flag(frame: pd.DataFrame, name: Any) -> bool:
+    """Our own answers have a column that says which of them are gold."""
+    flags = {"true", "false"}
+    return list(frame.columns[:2]) == ["task", "label"] and flags.issuperset(frame[name].map(str).str.lower())
+
+
+def _by_position(frame: pd.DataFrame) -> bool:
+    """Whether the cells are partial tags, {position: tag}, and not {worker: tags}."""
+    first = frame.iloc[0].tolist()
+    return any(
+        isinstance(cell, dict) and all(isinstance(tag, str) for tag in cell.values()) for cell in first
+    )
+
+
+def _label_column(table: Table, task: Any, gold_names: list[Any], data: Annotations) -> Any:
+    rest = [name for name in table.frame.columns if name != task and not is_bookkeeping(name)]
+    names = [name for name in gold_names if name != task]
+    names = names or [name for name in rest if name in (data.columns.get("label"), data.columns.get("field"))]
+    if not names and len(rest) > 1:
+        columns = Columns(replace(table, frame=table.frame[rest]), {}, roles=("label",))
+        names = list(columns.found.values())
+    if len(names := names or rest) != 1:
+        raise InputError(
+            f"Cannot tell which column of {table.origin} holds the gold. Its columns are "
+            f"{listed(table.frame.columns)}. It needs a 'task' column and one called 'label' or 'gold'."
+        )
+    return names[0]
+
+
+def _by_content(reading: Reading, data: Annotations) -> dict[str, str]:
+    """The data's task for each of the file's own numbers, where both say what the task showed."""
+    if reading.tasks is None or data.tasks is None:
+        return {}
+    keys = [key for key in ("image", "audio", "text", "tokens") if key in reading.tasks and key in data.tasks]
+    ours, theirs = identities(data.tasks, keys), identities(reading.tasks, keys)
+    tasks = {identity: task for task, identity in ours.items()}
+    moved = {task: identity for task, identity in theirs.items() if ours.get(task, ("",))[0] != identity[0]}
+    return {
+        task: tasks.get(identity, f"{reading.origin}:{task}")
+        for task, identity in moved.items()
+        if identity in tasks or task in ours
+    }
+
+
+def _is_gap(cell: str, kind: str, used: set[str]) -> bool:
+    word = cell.strip()
+    return not word or (word.lower() in MISSING_WORDS and kind != "text" and word not in used)
+
+
+def _typed(label: Any, reading: Reading, data: Annotations) -> Any:
+    """A cell of a text file as a number, where the data's labels are numbers."""
+    if not (reading.untyped and isinstance(label, str) and isinstance(data.coded.distinct[0], int | float)):
+        return label
+    number = as_number(label, "," if reading.decimal and "," in label else ".")
+    return label if number is None else number

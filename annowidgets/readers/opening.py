@@ -1,11 +1,24 @@
 """`aw.read`: a path, folder, list or table to `Annotations`."""
 
+from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.columns import long_reading
-from annowidgets.data.tables import FileOptions, as_table
-from annowidgets.kinds import Kind
+from annowidgets.data.coded import object_array
+from annowidgets.data.names import is_gold_name
+from annowidgets.data.reading import Reading
+from annowidgets.data.tables import FileOptions
+from annowidgets.data.tables.frames import frame_table
+from annowidgets.data.tables.loading import is_path
+from annowidgets.data.wording import counted, listed, warn
+from annowidgets.errors import InputError
+from annowidgets.kinds import Kind, get_kind
+from annowidgets.readers import brat
+from annowidgets.readers.detection import read_file, read_table
+from annowidgets.readers.folders import Listing
+from annowidgets.readers.joining import join
+from annowidgets.readers.request import CHOICES, NoAnswersError, Request
 
 
 def read(
@@ -23,10 +36,120 @@ def read(
     encoding: str | None = None,
     sheet: str | int | None = None,
 ) -> Annotations:
+    """Reads labels from a table or a labelling tool's export. The format is told from the content.
+
+    Args:
+        source: A file, a folder, a zip archive, a list of those, or a pandas or Polars frame.
+        kind: The kind of label; None infers it and says what it chose. "object" keeps any objects as given.
+        tasks: A path or frame with a `task` column and `text`, `tokens`, `pos`, `image` or features.
+        field: The question to read, where an export holds several.
+        repeats: Where a worker labelled a task again: "keep" (the labels share one vote), "first" or "last".
+        task, worker, label: Columns, by name or position, to settle a doubt. `task` may be several columns
+            that together name a task; `worker` may list the annotators' columns of a wide table.
+        missing: The values that stand for no label. By default NA, None and null do, except among words.
+        decimal: "." or ",", where numbers could be read either way.
+        encoding: The text encoding, where it is not UTF-8, UTF-16 or Windows-1252.
+        sheet: A workbook's sheet, by name or from 0.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal={decimal!r} is unknown. Use '.' or ','.")
     if isinstance(source, Annotations):
-        return source
-    table = as_table(source, FileOptions(encoding, sheet))
-    reading = long_reading(table, {"task": task, "worker": worker, "label": label or field})
+        if tasks is None and repeats == "keep" and missing is None:
+            return source if kind is None else source.with_kind(kind)
+        kind = kind or source.kind_spec
+        return Annotations(
+            source.as_reading(), kind, tasks, repeats, missing=[] if missing is None else missing
+        )
+    request = Request(field, None if kind is None else get_kind(kind).name, task, worker, label)
+    reading = read_labels(source, request, FileOptions(encoding, sheet))
     if decimal:
-        reading.decimal, reading.decimal_named = decimal, True
+        reading = replace(reading, decimal=decimal, decimal_named=True)
     return Annotations(reading, kind, tasks, repeats, missing=missing)
+
+
+def read_labels(source: Any, request: Request, options: FileOptions) -> Reading:
+    several = isinstance(source, list | tuple) and not any(isinstance(part, dict) for part in source)
+    if several and not source:
+        raise InputError("The list of files is empty. Check the pattern that made it.")
+    if several and not all(map(is_path, source)):
+        request = replace(request, one_of_several=True)
+        tables = {f"table {n}": frame_table(part) for n, part in enumerate(source, 1)}
+        readings = {
+            PurePath(name): read_table(replace(table, origin=name), request) for name, table in tables.items()
+        }
+        reading = join(readings, counted(len(source), "table"))
+    elif several or is_path(source):
+        reading = _read_paths(source if several else [source], request, options)
+    else:
+        reading = join({PurePath("annotator"): read_table(frame_table(source), request)}, "the table")
+    return settle_choices(reading, request.kind)
+
+
+def settle_choices(reading: Reading, asked: str | None) -> Reading:
+    """Lists of ticked options are classes where nobody ticked two, and otherwise sets."""
+    if reading.kind != CHOICES:
+        return reading
+    labels = reading.frame["label"].tolist()
+    if asked in ("set", "ranking") or any(isinstance(label, list) and len(label) > 1 for label in labels):
+        return replace(reading, kind="set")
+
+    def only(label: Any) -> Any:
+        return next(iter(label), None) if isinstance(label, list) else label
+
+    return replace(
+        reading,
+        frame=reading.frame.assign(label=object_array([only(label) for label in labels])),
+        gold={task: only(label) for task, label in reading.gold.items() if label},
+        # doccano keeps translations in the same lists as classes.
+        kind=None if reading.format == "doccano" else "category",
+    )
+
+
+def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading:
+    listing = Listing(options)
+    for source in sources:
+        listing.add(source)
+    paths = (
+        sorted(listing.wanted) if any(path.suffix == ".ann" for path in listing.wanted) else listing.wanted
+    )
+    origin = (
+        paths[0].name if len(paths) == 1 else f"{len(paths):,} files in {listing.root.name or listing.root}"
+    )
+    if standoff := [path for path in paths if path.suffix == ".ann"]:
+        reading = brat.read({path: _brat_names(listing, path) for path in standoff}, listing.open, origin)
+        return replace(reading, notes=listing.notes + reading.notes)
+    if len(paths) > 1 and (gold := [path.name for path in listing.named if is_gold_name(path.name)]):
+        warn(f"{listed(sorted(gold))} is read as a worker's labels. If it is gold, pass it as gold= instead.")
+    readings: dict[PurePath, Reading] = {}
+    found, skipped = set(), {}
+    for path in paths:
+        file = listing.open(path)
+        assert file is not None
+        try:
+            sheets = read_file(file, request)
+        except NoAnswersError as error:
+            if path in listing.named:
+                raise
+            skipped[file.name] = error
+            continue
+        for sheet, reading in sheets.items():
+            at = listing.relative(path.with_name(file.path.name))
+            readings[at := at / f"{sheet}.sheet" if sheet else at] = reading
+            found |= set() if path in listing.named else {at}
+    if not readings:
+        raise next(iter(skipped.values()))
+    # Beside files that name their workers, one that does not is a table of sources or of results.
+    if any(not reading.named_by_file for reading in readings.values()):
+        stray = [at for at, reading in readings.items() if reading.named_by_file and at in found]
+        skipped |= dict.fromkeys(readings.pop(at).origin for at in stray)
+    if skipped:
+        listing.notes.append(f"Did not read {listed(skipped)}: no workers' labels were found there.")
+        warn(f"{listing.notes[-1]} To see why, or to have it read, name the file itself.")
+    reading = join(readings, origin)
+    return replace(reading, notes=listing.notes + reading.notes)
+
+
+def _brat_names(listing: Listing, path: PurePath) -> tuple[str, str]:
+    """The annotator and the document."""
+    *folders, document = listing.relative(path.with_suffix("")).parts
+    return folders[0] if folders else listing.root.name, "/".join([*folders[1:], document])

@@ -24,6 +24,7 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}()'))
 _STEP = np.zeros(256, dtype=np.int8)
 _STEP[list(b"[{(")], _STEP[list(b"]})")] = 1, -1
 _CHUNK = 1 << 22
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 _SPACE = re.compile(r"[\s,]*")
 
 
@@ -106,7 +107,7 @@ def _numbered_lines(data: bytes) -> dict[int, bytes] | None:
 
 def _parse_leniently(file: File) -> Document:
     """What Python itself writes or joins: NaN, half surrogates, values that follow one another."""
-    text, decoder = file.text, json.JSONDecoder()
+    text, decoder = _ESCAPE.sub(_whole_characters, file.text), json.JSONDecoder()
     values, lines, line, counted_to, position = [], [], 1, 0, 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line, counted_to = line + text.count("\n", counted_to, position), position
@@ -121,6 +122,11 @@ def _parse_leniently(file: File) -> Document:
         values.append(value)
         lines.append(line)
     return Document(values[0], file) if len(values) == 1 else Document(values, file, lines)
+
+
+def _whole_characters(escape: re.Match[str]) -> str:
+    """A browser that cuts an emoji in two writes half of it, which no file or table can hold."""
+    return "\ufffd" if escape[1] else escape[0]
 
 
 def json_table(document: Document) -> Table:
@@ -168,4 +174,6 @@ def _records_in(value: dict[str, Any], single: bool) -> list[Any]:
         return [value]
     if len(tables) == 1 and any(role_of(key) == "task" for key in value[tables[0]][0]):
         return value[tables[0]]
+    if all(isinstance(cell, dict) and "label" in map(role_of, cell) for cell in value.values()):
+        return [{"task": task} | cell for task, cell in value.items()]
     return [{"task": task, "label": label} for task, label in value.items()]

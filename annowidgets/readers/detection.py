@@ -1,0 +1,73 @@
+"""Tells a file's format from its content."""
+
+from dataclasses import replace
+
+from annowidgets.data.reading import Reading
+from annowidgets.data.tables import File, Table, file_table
+from annowidgets.data.tables.excel import is_workbook, likeliest_sheets, read_workbook
+from annowidgets.data.tables.json_text import gc_paused, json_table, looks_like_json, parse_json
+from annowidgets.data.tables.loading import is_text, one_sheet
+from annowidgets.readers import (
+    coco,
+    conll,
+    doccano,
+    label_studio,
+    label_studio_flat,
+    long,
+    mturk,
+    nested,
+    pieces,
+    prodigy,
+    toloka,
+    wide,
+)
+from annowidgets.readers.request import NoAnswersError, Request
+
+
+def open_file(file: File, request: Request) -> Reading | Table:
+    """An export's labels, or the file's table if it is none."""
+    if not is_text(file):
+        return file_table(file)
+    if looks_like_json(file):
+        with gc_paused():
+            document = parse_json(file)
+            first = document.records[0] if document.records else None
+            for export in (coco, label_studio, prodigy, doccano) if isinstance(first, dict) else ():
+                if export.matches(first) and "annotation_id" not in first:
+                    return export.read(document, request)
+            return json_table(document)
+    return conll.read(file, request) if conll.matches(file) else file_table(file)
+
+
+def read_export(table: Table, request: Request) -> Reading | None:
+    """The labels of a table that a platform wrote. Naming the task or worker column reads it plainly."""
+    if request.task is None and request.worker is None:
+        for export in (mturk, toloka, label_studio_flat):
+            if export.matches(table):
+                return export.read(table, request)
+    return None
+
+
+def read_table(table: Table, request: Request) -> Reading:
+    if table.frame.empty:
+        raise NoAnswersError(f"There are no labels in {table.origin}: it has no rows.")
+    return (
+        read_export(table, request)
+        or nested.read(table, request)
+        or wide.read(table, request)
+        or pieces.read(table, request)
+        or long.read(table, request)
+    )
+
+
+def read_file(file: File, request: Request) -> dict[str, Reading]:
+    """The file's labels under "", or those of a workbook with a sheet for each annotator, by sheet."""
+    if not is_workbook(file):
+        opened = open_file(file, request)
+        return {"": read_table(opened, request) if isinstance(opened, Table) else opened}
+    sheets = read_workbook(file)
+    likeliest = likeliest_sheets(sheets)
+    if len(likeliest) > 1 and len({tuple(table.frame.columns) for _, table in likeliest}) == 1:
+        tables = {name: replace(table, origin=f"{file.name} [{name}]") for name, table in likeliest}
+        return {name: read_table(table, request) for name, table in tables.items()}
+    return {"": read_table(one_sheet(file, sheets), request)}

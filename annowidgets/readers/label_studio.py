@@ -1,0 +1,99 @@
+"""Label Studio's full JSON, also as cloud storage keeps it: one annotation a file."""
+
+from collections import defaultdict
+from typing import Any
+
+from annowidgets.data.ids import id_key
+from annowidgets.data.reading import Reading
+from annowidgets.data.tables.json_text import Document
+from annowidgets.readers.label_studio_results import Question
+from annowidgets.readers.request import Collector, Request
+
+
+def matches(first: dict[str, Any]) -> bool:
+    if isinstance(first.get("task"), dict):
+        return "result" in first and "data" in first["task"]
+    answers = _annotations(first)
+    if not isinstance(first.get("data"), dict) or not isinstance(answers, list):
+        return False
+    known = first.keys() & {"annotations", "completions", "predictions"}
+    return bool(known) and all(isinstance(answer, dict) and "result" in answer for answer in answers[:1])
+
+
+def read(document: Document, request: Request) -> Reading:
+    file = document.file
+    found = Collector(file.name, "Label Studio JSON", document.locate, file.folder, list(file.notes))
+    tasks, fields = [], {}
+    for place, record in enumerate(document.records):
+        with found.at(place):
+            task = record["task"] | {"annotations": [record]} if "result" in record else record
+            answers = [(answer, _by_field(answer)) for answer in _submitted(task, found)]
+            for _, by_field in answers:
+                for name, values in by_field.items():
+                    fields.setdefault(name, values[0])
+            tasks.append((task, answers))
+    name = (
+        request.choose(_questions(fields), file.name, others=fields)
+        if fields or not _is_import(tasks)
+        else ""
+    )
+    with found.at(0):
+        question = Question(name, fields.get(name), found, request.kind)
+    for place, (task, answers) in enumerate(tasks):
+        with found.at(place):
+            data = task["data"]
+            own_id = data.get("task") if _is_import([(task, answers)]) else None
+            key = task.get("id", place) if own_id is None else own_id
+            labels = question.labels(key, data, [by_field.get(name, []) for _, by_field in answers])
+            for (answer, _), label in zip(answers, labels, strict=True):
+                found.add(place, key, _worker(answer), label)
+                if answer.get("ground_truth") and label is not None:
+                    if found.gold.get(key, label) != label:
+                        found.count("Of several ground truths for {}, the last is the gold.", "task")
+                    found.gold[key] = label
+    return found.reading(question.kind, name, local_ids=True)
+
+
+def _annotations(task: dict[str, Any]) -> Any:
+    return task.get("annotations", task.get("completions")) or []
+
+
+def _is_import(tasks: list[tuple[dict[str, Any], list[Any]]]) -> bool:
+    """Written to be imported, as our own answers are, and not yet numbered by the tool."""
+    task, answers = tasks[0]
+    return bool(answers) and "created_at" not in task and "task" in task["data"]
+
+
+def _submitted(task: dict[str, Any], found: Collector) -> list[dict[str, Any]]:
+    answers = _annotations(task)
+    kept = [a for a in answers if not (a.get("was_cancelled") or a.get("skipped") or a.get("cancelled"))]
+    found.count("Left out {} (skipped by the annotator).", "cancelled annotation", len(answers) - len(kept))
+    found.count("Left out {}.", "model prediction", len(task.get("predictions") or ()))
+    found.count("Left out {}.", "unsubmitted draft", len(task.get("drafts") or ()))
+    return kept
+
+
+def _by_field(answer: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    """Each question's values, as the flat exports have them. Relations belong to no question."""
+    values = defaultdict(list)
+    for result in answer["result"] or ():
+        if "from_name" in result:
+            value = result["value"]
+            value["to_name"] = result.get("to_name")
+            if "original_width" in result:
+                value["original_width"] = result["original_width"]
+                value["original_height"] = result["original_height"]
+            values[id_key(result["from_name"])].append(value)
+    return values
+
+
+def _questions(fields: dict[str, dict[str, Any]]) -> list[str]:
+    """A bare Rectangle tag with a Labels tag beside it is one question, and the labels hold all of it."""
+    labelled = any("x" in value and "labels" in value for value in fields.values())
+    bare = {"x", "y", "width", "height", "rotation", "to_name", "original_width", "original_height"}
+    return [name for name, value in fields.items() if not (labelled and value.keys() <= bare)]
+
+
+def _worker(answer: dict[str, Any]) -> Any:
+    who = answer.get("completed_by")
+    return who.get("email") or who.get("id") if isinstance(who, dict) else who
