@@ -1,0 +1,127 @@
+"""What the estimators of classes and tags share: Crowd-Kit's probabilities, priors and error matrices."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations, as_annotations
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator, Step
+from annowidgets.estimators.beliefs import Beliefs
+from annowidgets.estimators.items import Items, items_of
+from annowidgets.models.dawid_skene import PRIOR_LABELS, parameters_from, prior_counts, sums_of
+
+
+class ClassEstimator(Estimator):
+    kind: str | None
+    beliefs_: Beliefs
+
+    def iter_fit(self, data: Any, true_labels: Any = None, previous: Self | None = None) -> Iterator[Step]:
+        if self.kind is None and isinstance(data, pd.DataFrame) and _holds_plain_classes(data):
+            data = as_annotations(data, "category")
+        return super().iter_fit(data, true_labels, previous)
+
+    def fit_predict_proba(self, data: Any, true_labels: Any = None) -> pd.DataFrame:
+        return self.fit(data, true_labels).probas_
+
+    def _fit_with(self, data: Any, true_labels: Any, **extras: Any) -> Self:
+        """`fit`, with Crowd-Kit's further arguments as attributes that last for this fit alone."""
+        primed = copy(self)
+        vars(primed).update(extras)
+        self.__dict__ = vars(Estimator.fit(primed, data, true_labels))
+        return self
+
+    def _items_of(self, data: Annotations) -> Items:
+        return items_of(data)
+
+    @property
+    def items_(self) -> Items:
+        """The tasks or tokens that `beliefs_` is about, with their votes."""
+        _ = self._estimates
+        return self._items_of(self.data_)
+
+    @cached_property
+    def probas_(self) -> pd.DataFrame:
+        """Each task's probability of each class. For tags and spans, a row for each (task, position)."""
+        items, beliefs, tasks = self.items_, self.beliefs_, self.data_.coded.tasks
+        index = tasks
+        if items.are_tokens:
+            index = pd.MultiIndex.from_arrays([tasks[items.task], items.position], names=["task", "position"])
+        return pd.DataFrame(
+            beliefs.dense(beliefs.probability), index=index, columns=self._classes, copy=False
+        )
+
+    @cached_property
+    def priors_(self) -> pd.Series:
+        """How common each true class is."""
+        classes, beliefs = self._classes, self.beliefs_
+        if beliefs.candidates is None:
+            counts = beliefs.dense(beliefs.posterior).sum(axis=0)
+        else:
+            counts = np.bincount(beliefs.best, minlength=len(classes)) + 1 / len(classes)
+        return pd.Series(counts / counts.sum(), index=classes, name="prior")
+
+    @cached_property
+    def errors_(self) -> pd.DataFrame:
+        """P(given label | true class), by worker and given label, with a column for each true class.
+
+        With very many classes, only the labels that a worker used have a row.
+        """
+        classes, beliefs = self._classes, self.beliefs_
+        votes = replace(self.items_.votes, n_classes=len(classes))
+        if beliefs.candidates is None:
+            sums = sums_of(votes, beliefs.dense(beliefs.posterior))
+            errors = np.exp(parameters_from(sums, prior_counts(sums)).log_confusions).T.reshape(
+                -1, len(classes)
+            )
+            worker, label = np.divmod(np.arange(len(errors)), len(classes))
+        else:
+            cells, cell = np.unique(votes.worker * len(classes) + votes.label, return_inverse=True)
+            worker, label = np.divmod(cells, len(classes))
+            skill, true = self.estimates_.skill[worker, None], beliefs.best[votes.item]
+            right = label[:, None] == np.arange(len(classes))
+            errors = PRIOR_LABELS * np.where(right, skill, (1 - skill) / (len(classes) - 1))
+            totals = np.full((votes.n_workers, len(classes)), PRIOR_LABELS)
+            np.add.at(errors, (cell, true), votes.weight)
+            np.add.at(totals, (votes.worker, true), votes.weight)
+            errors /= totals[worker]
+        index = pd.MultiIndex.from_arrays([self.data_.coded.workers[worker], classes[label]])
+        return pd.DataFrame(errors, index=index.set_names(["worker", "label"]), columns=classes, copy=False)
+
+    @property
+    def _classes(self) -> pd.Index:
+        are_tokens, classes = self.items_.are_tokens, self.beliefs_.classes
+        if are_tokens:
+            return pd.Index(classes.tolist(), name="label")
+        if any(isinstance(label, list) for label in classes):
+            return pd.Index([self.data_.kind_spec.to_text(label) for label in classes], name="label")
+        return pd.Index(self.data_.label_series(classes, pd.RangeIndex(len(classes))), name="label")
+
+
+def require_one_of(name: str, value: Any, *choices: Any) -> None:
+    if not any(type(value) is type(choice) and value == choice for choice in choices):
+        raise InputError(f"{name}={value!r} is unknown. Use one of {', '.join(map(repr, choices))}.")
+
+
+def require_count(name: str, value: Any, least: int, also: str = "") -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name}={value!r} cannot be used. Give a whole number from {least} up{also}.")
+
+
+def whole_label_notes(data: Annotations, items: Items) -> tuple[str, ...]:
+    if items.are_tokens or data.kind in ("category", "tags"):
+        return ()
+    remedy = "give the text in tasks= to weigh each token" if data.kind == "spans" else "MAS weighs likeness"
+    return (f"Each distinct label is treated as a class, however alike two are; {remedy}.",)
+
+
+def _holds_plain_classes(frame: pd.DataFrame) -> bool:
+    """Numbers are classes here, however many there are."""
+    dtype = getattr(frame.get("label"), "dtype", None)
+    return dtype is not None and (isinstance(dtype, pd.CategoricalDtype) or dtype.kind in "biuf")

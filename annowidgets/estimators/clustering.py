@@ -1,0 +1,173 @@
+"""Nguyen, Lease and Wallace (2019): Dawid-Skene with clusters inside each worker's confusion categories."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import Gold
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Step
+from annowidgets.estimators.class_based import require_count, require_one_of
+from annowidgets.estimators.class_fit import ClassFit
+from annowidgets.estimators.dawid_skene import ConfusionEstimator
+from annowidgets.estimators.features import Features, features_of
+from annowidgets.estimators.items import Items, items_of
+from annowidgets.estimators.naming import category_name, describe
+from annowidgets.models.arrays import IntArray
+from annowidgets.models.categories import Assignment, Categories, Clustering, cluster_labels
+from annowidgets.models.class_em import Clusters
+from annowidgets.models.votes import one_hot
+
+
+class ClusteringDawidSkene(ConfusionEstimator):
+    """Finds the answers, and what the labels in each of a worker's confusion categories have in common.
+
+    Args:
+        n_clusters: Clusters in each category (the paper's k), or "auto" to choose each by BIC.
+        features: None takes them from `tasks=`. Else a table or path with a `task` column (and `position`,
+            for tokens), a list of the columns of `tasks=`, or a function that returns a dict or the names
+            that apply, given a task's source, a word, or `(tokens, position)`.
+        form: "default"; "paper", the printed model; or "baseline", which aggregates and then clusters.
+        binary: Reduces tags and spans to entity or not.
+        n_init: Starts for each mixture, of which the best is kept.
+        e_step: "exact" or, with `form="paper"`, "gibbs".
+        n_iter, tol, kind: As for `DawidSkene`.
+    """
+
+    features_: Features
+
+    def __init__(
+        self,
+        n_clusters: int | str = 3,
+        features: Any = None,
+        form: str = "default",
+        binary: bool = False,
+        random_state: int | None = 0,
+        n_init: int = 4,
+        e_step: str = "exact",
+        n_iter: int = 100,
+        tol: float = 1e-5,
+        kind: str | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.features = features
+        self.form = form
+        self.binary = binary
+        self.random_state = random_state
+        self.n_init = n_init
+        self.e_step = e_step
+        self.n_iter = n_iter
+        self.tol = tol
+        self.kind = kind
+
+    def _items_of(self, data: Annotations) -> Items:
+        return items_of(data, self.binary)
+
+    def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
+        self._check_settings()
+        shown = self._items_of(data)
+        if data.kind == "spans" and not shown.are_tokens:
+            raise InputError("To cluster spans, every task needs its text: give tasks= with a text column.")
+        if self.binary and len(shown.classes) > 2:
+            raise InputError(
+                f"binary=True reduces tags to entity or not, but these are {len(shown.classes)} classes. "
+                "Leave it out, or map them to two first."
+            )
+        features = (
+            previous.features_ if previous and self._continues(previous) else features_of(data, self.features)
+        )
+
+        # The default form keeps the types while it fits, as they tell much about who is right.
+        items = items_of(data) if self.form == "default" else shown
+        fit = ClassFit(data, gold.labels, items, shown, chained=self.form == "default")
+        if self.form != "baseline" and features.names and fit.shortlist is None:
+            kinds = (
+                np.sign(np.arange(len(items.classes))) if shown.is_binary else items.kinds(items.classes)[0]
+            )
+            paper, gibbs = self.form == "paper", self.e_step == "gibbs"
+            clusters = Clusters(kinds, features.pattern, features.sparse, self._clustering, paper, gibbs)
+            fit.problem = replace(fit.problem, clusters=clusters)
+        yield from self._run(data, gold, fit, previous, features.notes, features_=features)
+
+    def _check_settings(self) -> None:
+        self._check_stopping()
+        if not (isinstance(self.n_clusters, str) and self.n_clusters == "auto"):
+            require_count("n_clusters", self.n_clusters, 1, ", or 'auto'")
+        require_count("n_init", self.n_init, 1)
+        if self.random_state is not None:
+            require_count("random_state", self.random_state, 0, ", or None")
+        require_one_of("form", self.form, "default", "paper", "baseline")
+        require_one_of("binary", self.binary, False, True)
+        require_one_of("e_step", self.e_step, "exact", "gibbs")
+        if self.e_step == "gibbs" and self.form != "paper":
+            raise InputError("e_step='gibbs' is the printed model's sampler: use it with form='paper'.")
+
+    @property
+    def _clustering(self) -> Clustering:
+        n_clusters = None if isinstance(self.n_clusters, str) else int(self.n_clusters)
+        return Clustering(n_clusters, self.n_init, self.random_state)
+
+    def clusters_of(self, rows: IntArray) -> tuple[IntArray, IntArray]:
+        """The category and cluster of these rows of `items_.votes`, which must be whole workers'."""
+        items, features, beliefs = self.items_, self.features_, self.beliefs_
+        votes, (kinds, names) = items.votes, items.kinds(beliefs.classes)
+        item = votes.item[rows]
+        category = Categories(len(names)).of_labels(
+            votes.worker[rows], kinds[beliefs.best[item]], kinds[votes.label[rows]]
+        )
+        return category, cluster_labels(
+            category, features.pattern[item], features.sparse, self._clustering, self._joint_clusters
+        )
+
+    @property
+    def _joint_clusters(self) -> Assignment | None:
+        joint = self.warm_start_ and self.warm_start_.state.clusters
+        # Gold of a class that nobody used changes how the categories are numbered.
+        return joint.assignment if joint and len(self.beliefs_.classes) == len(self.items_.classes) else None
+
+    @cached_property
+    def _members(self) -> tuple[pd.DataFrame, IntArray]:
+        """The worker, category and number of each cluster, and each label's row in that table."""
+        items = self.items_
+        category, cluster = self.clusters_of(np.arange(len(items.votes.item)))
+        width = int(cluster.max()) + 1
+        keys, member = np.unique(category * width + cluster, return_inverse=True)
+        names = items.kinds(self.beliefs_.classes)[1]
+        worker, pair = Categories(len(names)).split(keys // width)
+        columns = {
+            "worker": self.data_.coded.workers[worker],
+            "category": [category_name(each, names) for each in pair.tolist()],
+            "cluster": keys % width,
+        }
+        return pd.DataFrame(columns), member
+
+    @cached_property
+    def cluster_features_(self) -> pd.DataFrame:
+        """By worker, category and cluster: the share of its labels that has each feature."""
+        (table, member), features = self._members, self.features_
+        counts = one_hot(member, len(table)) @ features.sparse[features.pattern[self.items_.votes.item]]
+        shares = counts.toarray() / np.bincount(member)[:, None]
+        return pd.DataFrame(shares, index=pd.MultiIndex.from_frame(table), columns=list(features.names))
+
+    @cached_property
+    def clusters_(self) -> pd.DataFrame:
+        """One row a cluster, described by the features that more than half of its labels have."""
+        (table, member), names = self._members, np.array(self.features_.names, dtype=object)
+        are_tokens, majorities = self.items_.are_tokens, self.cluster_features_.to_numpy() > 0.5
+        descriptions = [describe(names[majority], are_tokens) for majority in majorities]
+        return table.assign(size=np.bincount(member), description=descriptions)
+
+    @cached_property
+    def assignments_(self) -> pd.DataFrame:
+        """One row a label (for tags, a token's label), with its category and cluster."""
+        (table, member), items = self._members, self.items_
+        item, labels = items.votes.item, table.iloc[member].reset_index(drop=True)
+        if items.are_tokens:
+            labels.insert(0, "position", items.position[item])
+        labels.insert(0, "task", self.data_.coded.tasks[items.task[item]])
+        return labels

@@ -1,0 +1,159 @@
+"""Dawid and Skene (1979): a confusion matrix for each worker, fitted with the true classes by EM."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import Gold
+from annowidgets.data.wording import listed
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Step
+from annowidgets.estimators.beliefs import estimates_of
+from annowidgets.estimators.class_based import (
+    ClassEstimator,
+    require_count,
+    require_one_of,
+    whole_label_notes,
+)
+from annowidgets.estimators.class_fit import ClassFit, WarmStart
+from annowidgets.models.arrays import FloatArray
+from annowidgets.models.class_em import State
+
+
+class ConfusionEstimator(ClassEstimator):
+    """Runs the EM a step at a time."""
+
+    n_iter: int
+    tol: float
+    warm_start_: WarmStart | None
+
+    def _check_stopping(self) -> None:
+        require_count("n_iter", self.n_iter, 0)
+        if not isinstance(self.tol, Real) or not self.tol >= 0:
+            raise InputError(f"tol={self.tol!r} cannot be used. Give a number from 0 up.")
+
+    def _run(
+        self,
+        data: Annotations,
+        gold: Gold,
+        fit: ClassFit,
+        previous: Self | None,
+        notes: tuple[str, ...],
+        **more: Any,
+    ) -> Iterator[Step]:
+        notes = (*fit.notes, *notes, *whole_label_notes(data, fit.items))
+
+        def snapshot(state: State) -> Self:
+            beliefs = fit.beliefs(state.probability)
+            estimates = estimates_of(data, gold, fit.shown, beliefs, state.objectives, notes)
+            warm_start = WarmStart(state, fit.verdict.trusted) if state.objectives else None
+            return self._fitted(data, gold, estimates, beliefs_=beliefs, warm_start_=warm_start, **more)
+
+        warm = fit.usable(vars(previous).get("warm_start_")) if self._continues(previous) else None
+        # A refit that starts afresh shows only its end, or the answers would flicker back to the vote.
+        shows_all = warm is not None or not self._continues(previous)
+        state = State(fit.problem.start)
+        if warm is None:
+            yield Step("vote", 0, partial(snapshot, state) if shows_all else None)
+        for state in fit.iterate(self.n_iter, float(self.tol), warm):
+            yield Step("em", len(state.objectives), partial(snapshot, state) if shows_all else None)
+        if not shows_all:
+            yield Step("em", len(state.objectives), partial(snapshot, state))
+
+    def _continues(self, previous: Self | None) -> bool:
+        """Whether `previous` is a fit of this very model."""
+        if type(previous) is not type(self) or vars(previous).get("warm_start_") is None:
+            return False
+        settings = zip(self.get_params().values(), previous.get_params().values(), strict=True)
+        return all(
+            ours is theirs or (np.isscalar(ours) and np.isscalar(theirs) and ours == theirs)
+            for ours, theirs in settings
+        )
+
+
+class DawidSkene(ConfusionEstimator):
+    """Weighs each label by what its worker tends to confuse. Tags form a chain, so neighbours count too.
+
+    Args:
+        n_iter: The most EM iterations.
+        tol: Stops once the objective rises by less than this for each label; 0 never stops early.
+        initial_error_strategy: What `fit` does with `initial_error`: "addition" takes it as counts from
+            earlier work, "assign" as the confusion matrices to start from.
+        kind: The kind of label; None infers it.
+    """
+
+    _initial_error: pd.DataFrame | None = None
+
+    def __init__(
+        self,
+        n_iter: int = 100,
+        tol: float = 1e-5,
+        initial_error_strategy: str | None = None,
+        kind: str | None = None,
+    ) -> None:
+        self.n_iter = n_iter
+        self.tol = tol
+        self.initial_error_strategy = initial_error_strategy
+        self.kind = kind
+
+    def fit(self, data: Any, true_labels: Any = None, initial_error: Any = None) -> Self:
+        """`initial_error` is shaped like `errors_`."""
+        return self._fit_with(data, true_labels, _initial_error=initial_error)
+
+    def fit_predict(self, data: Any, true_labels: Any = None, initial_error: Any = None) -> pd.Series:
+        return self.fit(data, true_labels, initial_error).labels_
+
+    def fit_predict_proba(
+        self, data: Any, true_labels: Any = None, initial_error: Any = None
+    ) -> pd.DataFrame:
+        return self.fit(data, true_labels, initial_error).probas_
+
+    def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
+        self._check_stopping()
+        require_one_of("initial_error_strategy", self.initial_error_strategy, None, "addition", "assign")
+        items = self._items_of(data)
+        fit = ClassFit(data, gold.labels, items, items, chained=True)
+        if self._initial_error is not None:
+            table = self._initial_confusions(data, fit)
+            if self.initial_error_strategy == "addition":
+                fit.problem = replace(fit.problem, history=table)
+            else:
+                fit.problem = replace(fit.problem, first_confusions=table)
+        yield from self._run(data, gold, fit, previous, ())
+
+    def _initial_confusions(self, data: Annotations, fit: ClassFit) -> FloatArray:
+        """`initial_error` as [true, given, worker]. Workers and classes that the data lacks are left out."""
+        table, coded, key = self._initial_error, data.coded, data.kind_spec.key
+        if self.initial_error_strategy is None:
+            raise InputError("initial_error needs DawidSkene(initial_error_strategy='addition') or 'assign'.")
+        if fit.items.are_tokens or fit.shortlist is not None:
+            raise InputError(
+                "initial_error is for a few classes: these workers have no plain confusion matrix."
+            )
+        if not isinstance(table, pd.DataFrame) or table.index.nlevels != 2:
+            raise InputError(
+                "initial_error must be shaped like errors_: index (worker, label), a column a class."
+            )
+        values = table.fillna(0).to_numpy(dtype=float)
+        if not (np.isfinite(values) & (values >= 0)).all():
+            raise InputError("initial_error must hold counts or probabilities, none below 0.")
+
+        code = {key(label): code for code, label in enumerate(coded.distinct)}
+        true = np.array([code.get(key(label), -1) for label in table.columns])
+        confusions = np.zeros((len(code), len(code), len(coded.workers)))
+        for (worker, label), row in zip(table.index, values, strict=True):
+            if (who := coded.worker_code(worker)) is not None and key(label) in code:
+                confusions[true[true >= 0], code[key(label)], who] = row[true >= 0]
+        missing = ~confusions.any(axis=(0, 1))
+        if missing.all() or (missing.any() and self.initial_error_strategy == "assign"):
+            raise InputError(
+                f"initial_error has no matrix for worker {listed(coded.workers[missing], 5)}. "
+                "Check its ids and classes; only 'addition' takes a table that lacks some workers."
+            )
+        return confusions

@@ -1,0 +1,115 @@
+"""The class, or each token's tag, with the most votes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import Gold
+from annowidgets.data.wording import listed
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Step
+from annowidgets.estimators.beliefs import Beliefs, choose, estimates_of
+from annowidgets.estimators.class_based import ClassEstimator, require_one_of, whole_label_notes
+from annowidgets.models.arrays import FloatArray
+from annowidgets.models.calibration import wilson_interval
+from annowidgets.models.many_classes import shortlist
+from annowidgets.models.votes import Votes
+
+_MOST_CELLS = 10_000_000
+
+
+class MajorityVote(ClassEstimator):
+    """One worker, one vote, or votes weighted by `skills`. A tie goes to the class that sorts first.
+
+    Args:
+        default_skill: The weight of a worker whom `skills` lacks, if `on_missing_skill="value"`.
+        on_missing_skill: "error", "ignore" (their labels do not count) or "value".
+        kind: The kind of label; None infers it.
+    """
+
+    _weights: Mapping[Any, float] | pd.Series | None = None
+
+    def __init__(
+        self, default_skill: float | None = None, on_missing_skill: str = "error", kind: str | None = None
+    ) -> None:
+        self.default_skill = default_skill
+        self.on_missing_skill = on_missing_skill
+        self.kind = kind
+
+    def fit(self, data: Any, true_labels: Any = None, skills: Any = None) -> Self:
+        """`skills` is a Series or dict by worker. As in Crowd-Kit, a `skills_` may also come second."""
+        if isinstance(true_labels, pd.Series) and true_labels.index.name == "worker" and skills is None:
+            true_labels, skills = None, true_labels
+        return self._fit_with(data, true_labels, _weights=skills)
+
+    def fit_predict(self, data: Any, true_labels: Any = None, skills: Any = None) -> pd.Series:
+        return self.fit(data, true_labels, skills).labels_
+
+    def fit_predict_proba(self, data: Any, true_labels: Any = None, skills: Any = None) -> pd.DataFrame:
+        return self.fit(data, true_labels, skills).probas_
+
+    def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
+        require_one_of("on_missing_skill", self.on_missing_skill, "error", "ignore", "value")
+        items = self._items_of(data)
+        marks, classes = items.encode(data, gold.labels)
+        votes = replace(items.votes, n_classes=len(classes))
+        weighted = votes if self._weights is None else self._weighted(data, votes, items.task)
+        candidates = None
+        if items.are_tokens or votes.n_items * votes.n_classes <= _MOST_CELLS:
+            shares = weighted.shares(marks)
+        else:
+            listing = shortlist(weighted, marks)
+            shares, candidates = listing.shares, listing.candidates
+        best, tie = choose(shares, candidates)
+        if items.are_tokens:
+            best = items.sequences.chains.best_valid(shares[:, : len(items.classes)] + 1e-6)
+        beliefs = Beliefs(classes, best, tie, marks, shares, shares, candidates).with_gold()
+        estimates = estimates_of(data, gold, items, beliefs, notes=whole_label_notes(data, items))
+
+        # As in Crowd-Kit, a skill is the plain share of a worker's labels that won.
+        won = votes.per_worker(votes.label == beliefs.best[votes.item])
+        skill = won / np.maximum(votes.per_worker(np.ones(len(votes.item))), 1e-9)
+        low, high = wilson_interval(skill, votes.per_worker(votes.checked(marks)))
+        # One more vote, cast blindly, keeps a few workers who agree from looking certain.
+        layout, chance = data.coded.layout, 0.0 if items.are_tokens else 1 / max(len(classes), 2)
+        n_voters = np.bincount(layout.task, layout.vote)
+        confidence = np.where(
+            estimates.is_gold, 1.0, (estimates.confidence * n_voters + chance) / (n_voters + 1)
+        )
+        estimates = replace(estimates, skill=skill, skill_low=low, skill_high=high, confidence=confidence)
+        yield Step("vote", 0, lambda: self._fitted(data, gold, estimates, beliefs_=beliefs))
+
+    def _weighted(self, data: Annotations, votes: Votes, task: Any) -> Votes:
+        skill = self._skill_by_worker(data)
+        weighted = replace(votes, weight=votes.weight * skill[votes.worker])
+        if len(unheard := np.unique(task[weighted.n_voters == 0])):
+            raise InputError(
+                f"No worker on task {listed(data.coded.tasks[unheard], 5)} has a skill above 0. "
+                "Give skills for them, or use on_missing_skill='value' with a default_skill."
+            )
+        return weighted
+
+    def _skill_by_worker(self, data: Annotations) -> FloatArray:
+        if not isinstance(self._weights, Mapping | pd.Series):
+            raise InputError(
+                f"skills must be a Series or dict by worker, not {type(self._weights).__name__}."
+            )
+        workers, skill = data.coded.workers, np.full(len(data.coded.workers), np.nan)
+        for worker, value in self._weights.items():
+            if (code := data.coded.worker_code(worker)) is not None:
+                skill[code] = value
+        if (missing := np.isnan(skill)).any():
+            fill = {"ignore": 0.0, "value": self.default_skill}.get(self.on_missing_skill)
+            if fill is None:
+                raise InputError(
+                    f"skills has nothing for worker {listed(workers[missing], 5)}. Add them, or use "
+                    "on_missing_skill='ignore', or 'value' with a default_skill."
+                )
+            skill[missing] = fill
+        if (bad := (skill < 0) | np.isinf(skill)).any():
+            raise InputError(f"The skill of worker {listed(workers[bad], 5)} must be a number from 0 up.")
+        return skill

@@ -1,0 +1,63 @@
+"""Turns Dawid-Skene's posterior, which takes workers to err independently, into honest probabilities.
+
+Real workers stumble on the same items. No step here changes which class comes first.
+"""
+
+import numpy as np
+
+from .arrays import FloatArray, IntArray
+from .votes import Votes, softmax
+
+# n workers count as n / (1 + ρ (n − 1)), with ρ a base plus a multiple of the correlation that their
+# mistakes show. That one is too low, because where all are misled nobody seems to be wrong.
+_BASE_CORRELATION, _PER_OBSERVED = 0.12, 3.0
+# The chance that the votes say nothing of the truth: for a lone worker, and for a share that dissents.
+_DOUBT_ALONE, _DOUBT_DISSENT = 0.3, 0.1
+
+
+def correlation_sums(votes: Votes, best: IntArray) -> FloatArray:
+    """The four sums that `error_correlation` needs. Those of partitions add up."""
+    wrong = votes.label != best[votes.item]
+    row = best[votes.item] * votes.n_workers + votes.worker
+    if votes.n_classes * votes.n_workers > 4 * len(row):
+        row = votes.worker
+    usual = np.bincount(row, votes.weight * wrong) / np.maximum(np.bincount(row, votes.weight), 1e-9)
+    surprise = votes.weight * (wrong - usual[row])
+    squares, n_voters = np.square(surprise).sum(), votes.n_voters
+    products = np.square(np.bincount(votes.item, surprise)).sum() - squares
+    return np.array([products, (n_voters * (n_voters - 1)).sum(), squares, n_voters.sum()])
+
+
+def error_correlation(sums: FloatArray) -> float:
+    """The correlation of two workers' mistakes on one item, beyond their usual rates."""
+    products, n_pairs, squares, n_labels = sums
+    return float(np.clip(products * n_labels / max(n_pairs * squares, 1e-9), 0, 0.25))
+
+
+def calibrate(
+    posterior: FloatArray, votes: Votes, best: IntArray, correlation: float, guess: FloatArray | None = None
+) -> FloatArray:
+    """`guess` is the probability of each column for someone who knows nothing; by default equal."""
+    n_voters = np.maximum(votes.n_voters, 1)
+    design_effect = 1 + (_BASE_CORRELATION + _PER_OBSERVED * correlation) * (n_voters - 1)
+    scores = np.log(np.maximum(posterior, 1e-300))
+    if guess is not None:
+        # A column that stands for many classes is tempered as those classes, not as one.
+        log_guess = np.log(np.maximum(guess, 1e-300))
+        scores -= log_guess
+    scores /= design_effect[:, None]
+    probability = softmax(scores if guess is None else scores + log_guess)[0]
+
+    dissent = np.bincount(votes.item, votes.weight * (votes.label != best[votes.item])) / n_voters
+    doubt = (_DOUBT_ALONE / n_voters**2 + _DOUBT_DISSENT * dissent)[:, None]
+    probability *= 1 - doubt
+    probability += doubt * (1 / posterior.shape[1] if guess is None else guess)
+    return probability
+
+
+def wilson_interval(share: FloatArray, count: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """A 90% interval around a proportion; 0 to 1 without evidence."""
+    z_squared = 1.6449**2
+    centre = (count * share + z_squared / 2) / (count + z_squared)
+    half = np.sqrt(z_squared * (count * share * (1 - share) + z_squared / 4)) / (count + z_squared)
+    return np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
