@@ -55,6 +55,12 @@ def calibrate(
     return probability
 
 
+def skill_from(right: FloatArray, n_checked: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """By worker: accuracy, drawn towards the crowd's by two labels, and the ends of its interval."""
+    skill = (right + 2 * (right.sum() + 1) / (n_checked.sum() + 2)) / (n_checked + 2)
+    return skill, *wilson_interval(skill, n_checked)
+
+
 def wilson_interval(share: FloatArray, count: FloatArray) -> tuple[FloatArray, FloatArray]:
     """A 90% interval around a proportion; 0 to 1 without evidence."""
     z_squared = 1.6449**2

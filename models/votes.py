@@ -77,6 +77,21 @@ def settled(probability: FloatArray, gold: IntArray) -> FloatArray:
     return probability
 
 
+def lone_workers_decide(
+    probability: FloatArray, votes: Votes, gold: IntArray, shares: FloatArray | None = None
+) -> FloatArray:
+    """Where one worker alone has seen an item, their label comes first, if only just."""
+    alone = np.flatnonzero((votes.n_voters < 1.5) & (gold == NO_GOLD))
+    if not len(alone):
+        return probability
+    theirs, ours = (votes.shares() if shares is None else shares)[alone], probability[alone]
+    said = theirs >= theirs.max(axis=1, keepdims=True) - 1e-9
+    ours = np.where(said, np.maximum(ours, 1.01 * (ours * ~said).max(axis=1, keepdims=True)), ours)
+    probability = probability.copy(order="K")
+    probability[alone] = ours / ours.sum(axis=1, keepdims=True)
+    return probability
+
+
 def softmax(scores: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Normalises log scores along the last axis, in place; also returns the log of each total."""
     top = scores.max(axis=-1, keepdims=True)

@@ -9,7 +9,7 @@ from annowidgets.data.gold import Gold
 from annowidgets.estimators.estimates import Estimates
 from annowidgets.estimators.items import Items
 from annowidgets.models.arrays import BoolArray, FloatArray, IntArray, ObjectArray
-from annowidgets.models.calibration import wilson_interval
+from annowidgets.models.calibration import skill_from
 from annowidgets.models.many_classes import ANY_OTHER
 from annowidgets.models.votes import NO_GOLD
 
@@ -111,8 +111,7 @@ def estimates_of(
     checked = votes.checked(beliefs.gold)
     n_checked = votes.per_worker(checked)
     right = votes.per_worker(checked * beliefs.of(beliefs.posterior, votes.item, votes.label))
-    skill = (right + 2 * (right.sum() + 1) / (n_checked.sum() + 2)) / (n_checked + 2)
-    low, high = wilson_interval(skill, n_checked)
+    skill, low, high = skill_from(right, n_checked)
 
     error = 1 - given
     difficulty = np.bincount(layout.task, layout.vote * error) / np.bincount(layout.task, layout.vote)

@@ -8,14 +8,14 @@ import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.wording import counted
-from annowidgets.estimators.beliefs import TIE, Beliefs, choose
+from annowidgets.estimators.beliefs import Beliefs, choose
 from annowidgets.estimators.items import Items
 from annowidgets.models import class_em, many_classes
 from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.models.calibration import calibrate, correlation_sums, error_correlation
 from annowidgets.models.camps import camp_weights, weigh_gold
 from annowidgets.models.class_em import Problem, State
-from annowidgets.models.votes import NO_GOLD, softmax
+from annowidgets.models.votes import NO_GOLD, lone_workers_decide, softmax
 
 _QUICK_CELLS = 200_000
 _TAG_TEMPERATURE = 1.5
@@ -72,8 +72,9 @@ class ClassFit:
 
     def beliefs(self, posterior: FloatArray) -> Beliefs:
         shown, candidates = self.shown, None if self.shortlist is None else self.shortlist.candidates
+        problem = self.problem
         if self.verdict.trusted is None:
-            posterior = self._lone_workers_decide(posterior)
+            posterior = lone_workers_decide(posterior, problem.votes, problem.gold, problem.start)
         if shown is not self.items:
             posterior = np.column_stack([posterior[:, 0], 1 - posterior[:, 0]]).clip(0)
         best, tie = choose(posterior, candidates)
@@ -82,7 +83,7 @@ class ClassFit:
                 best = shown.sequences.chains.best_valid(posterior)
             probability = softmax(np.log(np.maximum(posterior, 1e-300), order="F") / _TAG_TEMPERATURE)[0]
         else:
-            votes = self.problem.votes
+            votes = problem.votes
             correlation = error_correlation(correlation_sums(votes, best))
             probability = calibrate(posterior, votes, best, correlation, self._guess(candidates))
         return Beliefs(self.classes, best, tie, self.marks, posterior, probability, candidates).with_gold()
@@ -102,22 +103,6 @@ class ClassFit:
         else:
             return ()
         return (f"{opening} {outcome}",)
-
-    def _lone_workers_decide(self, posterior: FloatArray) -> FloatArray:
-        """Where one worker alone has seen an item, their label comes first, if only just."""
-        problem = self.problem
-        alone = np.flatnonzero((problem.votes.n_voters < 1.5) & (problem.gold == NO_GOLD))
-        if not len(alone):
-            return posterior
-        theirs, ours = problem.start[alone], posterior[alone]
-        said = theirs >= theirs.max(axis=1, keepdims=True) - TIE
-        rivals = ours * ~said
-        if self.shortlist is not None:
-            rivals[:, -1] = 0
-        ours = np.where(said, np.maximum(ours, 1.01 * rivals.max(axis=1, keepdims=True)), ours)
-        posterior = posterior.copy(order="K")
-        posterior[alone] = ours / ours.sum(axis=1, keepdims=True)
-        return posterior
 
     def _guess(self, candidates: IntArray | None) -> FloatArray | None:
         if candidates is None:

@@ -1,0 +1,179 @@
+"""Every label of a fitted model beside the answer that it is judged by."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from annowidgets.cards.records import Example
+from annowidgets.data.annotations import Annotations
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.class_based import ClassEstimator
+from annowidgets.estimators.clustering import ClusteringDawidSkene
+from annowidgets.estimators.features import Features, features_of
+from annowidgets.estimators.items import has_tokens, items_of
+from annowidgets.kinds.ragged import offsets, ranges
+from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.categories import Categories, Clustering, cluster_labels
+from annowidgets.models.findings import Cells
+from annowidgets.models.votes import NO_GOLD
+
+_CONTEXT_TOKENS, _CONTEXT_CHARACTERS, _TEXT_CHARACTERS = 12, 80, 300
+
+
+def has_cards(data: Annotations) -> bool:
+    """Cards are for classes, tags, and spans with their text."""
+    return data.kind == "category" or has_tokens(data)
+
+
+class Ledger:
+    """A *row* is one label in `items.votes`. `true` and `given` are types: B-PER and I-PER are both PER."""
+
+    def __init__(self, model: Estimator) -> None:
+        _ = model.labels_
+        self.model, self.data = model, model.data_
+        if isinstance(model, ClassEstimator):
+            self.items, beliefs = model.items_, model.beliefs_
+            self.classes, self.best, gold = beliefs.classes, beliefs.best, beliefs.gold
+            self.confidence = beliefs.of(beliefs.probability, np.arange(len(gold)), self.best)
+        elif has_cards(self.data):
+            self.items = items_of(self.data)
+            self.best, self.classes = self.items.encode(self.data, dict(enumerate(model.estimates_.answer)))
+            gold = self.items.encode(self.data, model.gold_.labels)[0]
+            self.confidence = np.where(gold == NO_GOLD, model.estimates_.confidence[self.items.task], 1.0)
+        else:
+            remedy = " Give tasks= with each task's text." if self.data.kind == "spans" else ""
+            raise InputError(
+                f"Worker cards are for classes, tags and spans with text, not {self.data.kind}.{remedy}"
+            )
+        self.gold, self.votes = gold, self.items.votes
+        self.kinds, self.names = self.items.kinds(self.classes)
+        self.wrong = self.votes.label != self.best[self.votes.item]
+
+    @cached_property
+    def features(self) -> Features:
+        return (
+            self.model.features_ if isinstance(self.model, ClusteringDawidSkene) else features_of(self.data)
+        )
+
+    def true(self, rows: IntArray) -> IntArray:
+        return self.kinds[self.best[self.votes.item[rows]]]
+
+    def given(self, rows: IntArray) -> IntArray:
+        return self.kinds[self.votes.label[rows]]
+
+    def pattern(self, rows: IntArray) -> IntArray:
+        return self.features.pattern[self.votes.item[rows]]
+
+    def shares(self, rows: IntArray) -> FloatArray:
+        """By feature: the share of these labels that has it."""
+        patterns, counts = np.unique(self.pattern(rows), return_counts=True)
+        return counts @ self.features.table[patterns] / len(rows)
+
+    def rows_of(self, worker: int) -> IntArray:
+        order, starts = self._by_worker
+        return order[starts[worker] : starts[worker + 1]]
+
+    def clusters(self, rows: IntArray, as_one_worker: bool = False) -> IntArray:
+        """A code for each label's mixture cluster: the model's own, or else clustered after aggregation."""
+        if isinstance(self.model, ClusteringDawidSkene) and not as_one_worker:
+            category, cluster = self.model.clusters_of(rows)
+        else:
+            category = Categories(len(self.names)).of_labels(0 * rows, self.true(rows), self.given(rows))
+            cluster = cluster_labels(category, self.pattern(rows), self.features.sparse, Clustering())
+        return np.unique(category * (cluster.max() + 1) + cluster, return_inverse=True)[1]
+
+    def cells(self, rows: IntArray, for_team: bool = False) -> tuple[Cells, IntArray]:
+        """These labels counted for the search, with the other workers' on the same items; each one's cell."""
+        votes, n_kinds = self.votes, len(self.names)
+        peers, weight = rows[:0], self._decisions(rows)
+        if for_team:
+            weight = weight / votes.n_voters[votes.item[rows]]
+        else:
+            (order, starts), items = self._by_item, np.unique(votes.item[rows])
+            peers = order[ranges(starts[items], starts[items + 1] - starts[items])]
+            peers = peers[votes.worker[peers] != votes.worker[rows[0]]]
+        both = np.concatenate([rows, peers])
+        key = ((self.pattern(both) * n_kinds + self.true(both)) * n_kinds + self.given(both)) * 2
+        keys, cell = np.unique(key + self.wrong[both], return_inverse=True)
+        own, theirs, pair = cell[: len(rows)], cell[len(rows) :], keys // 2
+        true, features = pair // n_kinds % n_kinds, self.features.table[pair // n_kinds**2]
+        if self.items.are_tokens:
+            # The entity's type is a feature too, after the others: some workers miss just one.
+            features = np.hstack([features, true[:, None] == np.arange(1, n_kinds)])
+        counts = [np.bincount(own, size, len(keys)) for size in (votes.weight[rows], weight)]
+        others = np.bincount(theirs, votes.weight[peers], len(keys))
+        return Cells(true, pair % n_kinds, keys % 2 == 1, features, counts[0], counts[1], others), own
+
+    def _decisions(self, rows: IntArray) -> FloatArray:
+        """By label: its share of one decision. A run of tokens in an entity, or marked as one, is one."""
+        weight = self.votes.weight[rows]
+        if not self.items.are_tokens:
+            return weight
+        item = self.votes.item[rows]
+        tag = np.where(self.best[item] > 0, self.best[item], self.votes.label[rows])
+        follows = (np.diff(rows, prepend=-2) == 1) & (self.items.position[item] > 0) & (np.roll(tag, 1) > 0)
+        run = np.cumsum(~(follows & self.items.inside(self.classes)[tag])) - 1
+        return weight / np.bincount(run)[run]
+
+    def word(self, row: int) -> str:
+        item = int(self.votes.item[row])
+        if self.items.are_tokens:
+            return (self.items.words and self.items.words[item]) or f"token {self.items.position[item]}"
+        task = self.data.coded.tasks[item]
+        text = str(self.data.source(task).get("text", task))
+        return text if len(text) <= _TEXT_CHARACTERS else text[: _TEXT_CHARACTERS - 1] + "…"
+
+    def example(self, row: int) -> Example:
+        items, item = self.items, int(self.votes.item[row])
+        task = plain(self.data.coded.tasks[items.task[item]])
+        before, after = self._context(item, task)
+        return Example(
+            id=int(row),
+            task=task,
+            worker=plain(self.data.coded.workers[self.votes.worker[row]]),
+            position=int(items.position[item]) if items.are_tokens else None,
+            offsets=items.bounds[item] if items.bounds else None,
+            before=before,
+            word=self.word(row),
+            after=after,
+            given=str(self.classes[self.votes.label[row]]),
+            inferred=str(self.classes[self.best[item]]),
+            confidence=float(self.confidence[item]),
+            is_mistake=bool(self.wrong[row]),
+            is_gold=bool(self.gold[item] != NO_GOLD),
+        )
+
+    def _context(self, item: int, task: Any) -> tuple[str, str]:
+        items = self.items
+        if items.starts is None or items.words is None:
+            return "", ""
+        if items.bounds is not None:
+            text, (start, end) = self.data.source(task)["text"], items.bounds[item]
+            first, last = max(start - _CONTEXT_CHARACTERS, 0), end + _CONTEXT_CHARACTERS
+            return "…" * (first > 0) + text[first:start], text[end:last] + "…" * (last < len(text))
+        start, end = items.starts[items.task[item] : items.task[item] + 2].tolist()
+        first, last = max(item - _CONTEXT_TOKENS, start), min(item + 1 + _CONTEXT_TOKENS, end)
+        before = ["…"] * (first > start) + items.words[first:item]
+        after = items.words[item + 1 : last] + ["…"] * (last < end)
+        return " ".join([*before, ""]), " ".join(["", *after])
+
+    @cached_property
+    def _by_worker(self) -> tuple[IntArray, IntArray]:
+        return _grouped(self.votes.worker)
+
+    @cached_property
+    def _by_item(self) -> tuple[IntArray, IntArray]:
+        return _grouped(self.votes.item)
+
+
+def plain(value: Any) -> Any:
+    """An id as a Python value."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _grouped(codes: IntArray) -> tuple[IntArray, IntArray]:
+    # NumPy sorts 16-bit integers in linear time.
+    order = np.argsort(codes.astype(np.uint16) if codes.max() < 2**16 else codes, kind="stable")
+    return order, offsets(np.bincount(codes))
