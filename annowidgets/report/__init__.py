@@ -1,1 +1,5 @@
-"""A self-contained HTML page of findings."""
+"""Findings as one self-contained HTML page, for people who have no Jupyter."""
+
+from annowidgets.report.pages import write_report
+
+__all__ = ["write_report"]

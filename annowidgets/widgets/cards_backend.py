@@ -10,19 +10,19 @@ from annowidgets.cards import Cards
 from annowidgets.cards.records import Cluster, Example
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.charts.checks import require_fitted
+from annowidgets.estimators.fitted import fitted_model
+from annowidgets.report.pieces import most_mistaken
 from annowidgets.review.guidance import Guidance
 from annowidgets.review.marking import Marking
 
 CARDS_IN_OPENING = 12
 """As many as the page lays out at first."""
 MOST_WORKERS_NAMED = 12
+SPAN_NOTE = (
+    "Gold for spans is a whole answer: a mark here fixes the task's present answer, with that word as you "
+    "say. Look over the rest of the task as well."
+)
 _REQUESTS = ("overview", "cards", "team", "members", "search", "feedback", "mark", "unmark")
-
-
-def example_json(example: Example) -> dict[str, Any]:
-    """Ids travel as text, since JavaScript rounds long numbers."""
-    return vars(example) | {"task": str(example.task), "worker": str(example.worker)}
 
 
 class CardsBackend:
@@ -36,7 +36,7 @@ class CardsBackend:
             self._current = Cards(self._model)
         else:
             # A copy, because the caller may fit their own again, on other data.
-            self._model = model = copy.copy(require_fitted(review_or_model, "WorkerCards"))
+            self._model = model = copy.copy(fitted_model(review_or_model))
             self._current = Cards(model)
             self.review = Guidance(model.data_, model, model.gold_, fitted=model).start()
         self._coded = self.review.data.coded
@@ -55,20 +55,20 @@ class CardsBackend:
 
     def opening(self) -> dict[str, Any]:
         """What the page draws before its first request, and all it has where no kernel runs."""
-        overview = self._overview()
-        first = np.argsort(-overview["n_mistakes"], kind="stable")[:CARDS_IN_OPENING]
-        return {"overview": overview, "cards": self._cards(first.tolist()), "team": self._team()}
+        first = most_mistaken(self.current, CARDS_IN_OPENING)
+        return {"overview": self._overview(), "cards": self._cards(first), "team": self._team()}
 
     def _overview(self) -> dict[str, Any]:
         settled = self.review.status.phase not in ("fitting", "compiling")
-        cards = self.current
+        cards, of_spans = self.current, self.review.data.kind == "spans"
         figures = ("accuracy", "low", "high", "n_labels", "n_mistakes")
         return {
             "names": [str(summary.worker) for summary in cards.summaries],
             **{name: np.array([getattr(summary, name) for summary in cards.summaries]) for name in figures},
             "unit": cards.unit,
-            "classes": [str(name) for name in cards.classes],
-            "notes": cards.notes,
+            "classes": cards.classes,
+            "notes": [*cards.notes, *[SPAN_NOTE] * of_spans],
+            "marks_whole_task": of_spans,
             "has_all_marks": settled or self._model.gold_.labels == self.review.marks,
         }
 
@@ -98,11 +98,14 @@ class CardsBackend:
         return self.current.feedback(self._coded.workers[worker])
 
     def _mark(self, example: int, right: bool, label: str | None = None) -> str:
-        mark = self.current.gold_mark(example, right, label)
+        cards = self.current
+        # The page knows a class by its text; gold must be the class itself, which may be a number.
+        named = dict(zip(cards.classes, cards.ledger.classes, strict=True))
+        mark = cards.gold_mark(example, right, named.get(label, label) if label is not None else None)
         self.review.mark_gold(mark.task, mark.label, token=mark.token)
         if mark.token is not None:
             return f"Marked as gold: word {mark.token + 1} of task {mark.task} is {mark.label}."
-        if self.current.unit == "token":
+        if self.review.data.kind == "spans":
             return f"Marked as gold: the answer for task {mark.task}, with this word as you said."
         return f"Marked as gold: task {mark.task} is {mark.label}."
 
@@ -125,6 +128,13 @@ class CardsBackend:
         ]
 
     def _examples(self, examples: Iterable[Example]) -> list[dict[str, Any]]:
+        """Ids travel as text, since JavaScript rounds long numbers."""
         return [
-            example_json(example) | {"task_code": self._coded.task_code(example.task)} for example in examples
+            vars(each)
+            | {
+                "task": str(each.task),
+                "worker": str(each.worker),
+                "task_code": self._coded.task_code(each.task),
+            }
+            for each in examples
         ]

@@ -6,9 +6,13 @@ import pandas as pd
 import traitlets
 
 from annowidgets.estimators.base import Estimator
+from annowidgets.report.pieces import most_mistaken
+from annowidgets.report.rendering import fragment
 from annowidgets.review.marking import Marking
 from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.cards_backend import CardsBackend
+
+CARDS_IN_STILL = 4
 
 
 class WorkerCards(Widget):
@@ -47,7 +51,13 @@ class WorkerCards(Widget):
         if name == "overview" and self.review.status.phase == "idle" and self._saved is not self.model:
             # A saved notebook should hold the cards as they were last seen.
             self._saved, self._opening = self.model, pack(self._backend.opening())
+            self.update_still()
         return self._backend.handle(name, payload)
+
+    def static_html(self) -> str:
+        cards, workers = self._backend.current, self.review.data.coded.workers
+        shown = [cards.card(workers[code]) for code in most_mistaken(cards, CARDS_IN_STILL)]
+        return fragment("cards.html", cards=shown, unit=cards.unit, n_workers=len(workers))
 
     def close(self) -> None:
         # ipywidgets also closes a widget whose construction failed.

@@ -2,6 +2,7 @@
 import "./cluster.css";
 import { button, type Child, h } from "../shared/dom";
 import { count, percent } from "../shared/format";
+import { featureChips } from "./context";
 import { type Desk, MEMBERS_A_PAGE } from "./desk";
 import { exampleRow } from "./example";
 import type { Cluster } from "./records";
@@ -74,11 +75,7 @@ export function clusterView(
       h(
         "div",
         { class: "aw-c-facts" },
-        h(
-          "div",
-          { class: "aw-c-features" },
-          [cluster.category, ...cluster.features].map((feature) => h("span", {}, feature)),
-        ),
+        featureChips([cluster.category, ...cluster.features]),
         charted ? rates(cluster) : h("span", { class: "aw-muted" }, cluster.comparison),
       ),
       sharedBy,

@@ -1,3 +1,4 @@
+import "./confusion.css";
 import { h } from "../shared/dom";
 import { percent } from "../shared/format";
 import type { Confusion } from "./records";

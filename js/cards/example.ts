@@ -57,15 +57,15 @@ function verdict(example: Example, desk: Desk, key: string): Child {
   if (desk.pending.has(example.id)) {
     return h("span", { class: "aw-badge aw-c-gold", tabindex: -1, "data-key": `${key} busy` }, "refitting…");
   }
-  if (example.is_gold) {
-    return [
-      h("span", { class: "aw-badge aw-c-gold" }, "★ gold"),
-      button("Unmark", () => desk.decide("unmark", example), {
-        class: "aw-button aw-quiet",
-        "data-key": `${key} unmark`,
-      }),
-    ];
-  }
+  const gold = example.is_gold && [
+    h("span", { class: "aw-badge aw-c-gold" }, "★ gold"),
+    button("Unmark", () => desk.decide("unmark", example), {
+      class: "aw-button aw-quiet",
+      "data-key": `${key} unmark`,
+    }),
+  ];
+  // Where a mark on another word made this one gold, it must stay open to correction.
+  if (gold && !desk.overview.marks_whole_task) return gold;
   const wrong = () => {
     if (desk.overview.classes.length <= 2) return desk.decide("mark", example, { right: false });
     desk.choosing = example.id;
@@ -77,6 +77,7 @@ function verdict(example: Example, desk: Desk, key: string): Child {
     title: `The worker was ${word}: mark that as gold`,
   });
   return [
+    gold,
     button("Right", () => desk.decide("mark", example, { right: true }), named("right")),
     button("Wrong", wrong, named("wrong")),
   ];

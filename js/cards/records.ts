@@ -59,6 +59,8 @@ export interface Overview {
   /** What a wrong label could be corrected to. */
   classes: string[];
   notes: string[];
+  /** For spans, where a mark on one word makes gold of its whole task. */
+  marks_whole_task: boolean;
   /** False while the model has yet to take in a gold mark. */
   has_all_marks: boolean;
 }

@@ -1,0 +1,87 @@
+"""Altair charts that show offline and at any size, while Altair's own settings stay as they are."""
+
+import base64
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import altair as alt
+
+from annowidgets.errors import InputError
+
+MOST_ROWS_AS_SVG = 2000
+"""Past this a chart shows as PNG: an SVG holds an element for every row."""
+
+if TYPE_CHECKING:
+    _Base = Any
+else:
+    _Base = object
+
+
+class _Offline(_Base):
+    """Altair's methods copy a chart with its class, so these survive any restyling."""
+
+    def to_dict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        if alt.data_transformers.active != "default":
+            return super().to_dict(*args, **kwargs)
+        with alt.data_transformers.disable_max_rows():
+            return super().to_dict(*args, **kwargs)
+
+    def save(self, fp: Any, format: str | None = None, **kwargs: Any) -> None:
+        """As Altair's `save`, except that an HTML page carries its scripts, unless `inline=False`."""
+        suffix = Path(fp).suffix.lstrip(".") if isinstance(fp, str | Path) else ""
+        if (format or suffix) == "html":
+            kwargs.setdefault("inline", True)
+        super().save(fp, format=format, **kwargs)
+
+    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
+        if alt.renderers.active != "default":
+            return super()._repr_mimebundle_(*args, **kwargs)
+        import vl_convert
+
+        spec = self.to_dict()
+        if sum(map(len, spec.get("datasets", {}).values())) <= MOST_ROWS_AS_SVG:
+            return {"image/svg+xml": vl_convert.vegalite_to_svg(spec)}
+        png = vl_convert.vegalite_to_png(spec, scale=2)
+        shown_width = int.from_bytes(png[16:20], "big") // 2
+        return {"image/png": base64.b64encode(png).decode()}, {"image/png": {"width": shown_width}}
+
+    def __add__(self, other: Any) -> Any:
+        return offline(super().__add__(other))
+
+    def __or__(self, other: Any) -> Any:
+        return offline(super().__or__(other))
+
+    def __and__(self, other: Any) -> Any:
+        return offline(super().__and__(other))
+
+    def facet(self, *args: Any, **kwargs: Any) -> Any:
+        return offline(super().facet(*args, **kwargs))
+
+    def repeat(self, *args: Any, **kwargs: Any) -> Any:
+        return offline(super().repeat(*args, **kwargs))
+
+
+_OFFLINE_CLASSES = {
+    plain: type(plain.__name__, (_Offline, plain), {"__module__": __name__})
+    for plain in (
+        alt.Chart,
+        alt.LayerChart,
+        alt.FacetChart,
+        alt.HConcatChart,
+        alt.VConcatChart,
+        alt.ConcatChart,
+        alt.RepeatChart,
+    )
+}
+# Pickle finds a class by its module and name.
+globals().update({cls.__name__: cls for cls in _OFFLINE_CLASSES.values()})
+
+
+def offline(chart: Any) -> Any:
+    """A copy of any Altair chart that shows without a network and takes more than 5,000 rows."""
+    for plain, cls in _OFFLINE_CLASSES.items():
+        if isinstance(chart, plain):
+            copy = chart.copy(deep=False)
+            object.__setattr__(copy, "__class__", cls)
+            return copy
+    raise InputError(f"offline() takes an Altair chart, not {type(chart).__name__}.")

@@ -1,0 +1,136 @@
+"""Charts of how a fit went: its loss, one task's picture, and its estimates against the truth."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from annowidgets.analysis.embedding import distances_of, embed_task
+from annowidgets.charts.display import offline
+from annowidgets.charts.lookup import position
+from annowidgets.charts.style import BLUE, GOLD, GREY, INK, ORANGE
+from annowidgets.data.gold import match_gold
+from annowidgets.errors import InputError
+from annowidgets.estimators.fitted import fitted_model
+from annowidgets.readers import read_gold
+
+_STAR = "M0-1L.29-.4L.95-.31L.48.15L.59.81L0 .5L-.59.81L-.48.15L-.95-.31L-.29-.4Z"
+MOST_POINTS_NAMED = 30
+
+
+def convergence(model: Any) -> alt.Chart:
+    """The model's `loss_history_`, iteration by iteration."""
+    model = fitted_model(model)
+    if not (losses := model.loss_history_):
+        raise InputError(f"{type(model).__name__} does not iterate, so it has no convergence to chart.")
+    table = pd.DataFrame({"iteration": np.arange(1, len(losses) + 1), "loss": losses})
+    chart = (
+        alt.Chart(table, width=380, height=220)
+        .mark_line(color=BLUE, point=alt.OverlayMarkDef(color=BLUE) if len(losses) <= 60 else False)
+        .encode(
+            x=alt.X("iteration:Q", title="Iteration", axis=alt.Axis(tickMinStep=1, format="d")),
+            y=alt.Y("loss:Q", title="Objective", scale=alt.Scale(zero=False)),
+            tooltip=["iteration:Q", "loss:Q"],
+        )
+    )
+    return offline(chart)
+
+
+def quality(model: Any, truth: Any) -> alt.Chart:
+    """Each label's estimated quality against its true quality, as in figure 3 of Braylan and Lease (2020).
+
+    Quality is 1 minus the distance; where the distance is unbounded, the errors themselves are shown.
+    Tasks that the model had as gold are left out, since it knew their answers.
+    """
+    model = fitted_model(model)
+    data, distances = model.data_, distances_of(model)
+    held_out = {
+        task: label
+        for task, label in match_gold(data, read_gold(truth, data)).labels.items()
+        if task not in model.gold_.labels and not (data.kind == "tags" and None in label)
+    }
+    if not held_out:
+        raise InputError("charts.quality needs the truth for tasks that the model did not have as gold.")
+    away = distances.to_labels(held_out)
+    rows = np.flatnonzero(np.isin(data.coded.layout.task, list(away)))
+    errors = {"estimated": model.estimates_.error[rows], "true": np.concatenate(list(away.values()))}
+    measure = "quality" if distances.is_score else "error"
+    table = model.annotations_.iloc[rows][["task", "worker"]].astype(str)
+    table = table.assign(
+        **{name: 1 - error if distances.is_score else error for name, error in errors.items()}
+    )
+    varies = min(table["estimated"].nunique(), table["true"].nunique()) > 1
+    correlation = f"{table['estimated'].corr(table['true']):.2f}" if varies else "undefined"
+    loose = alt.Scale(zero=False, padding=8, nice=False)
+    chart = (
+        alt.Chart(table, width=320, height=300, title=f"Correlation {correlation} over {len(table):,} labels")
+        .mark_circle(color=BLUE, size=22, opacity=float(np.clip(15 / np.sqrt(len(table)), 0.08, 0.8)))
+        .encode(
+            x=alt.X("estimated:Q", title=f"Estimated {measure} ({type(model).__name__})", scale=loose),
+            y=alt.Y("true:Q", title=f"True {measure}", scale=loose),
+            tooltip=["task:N", "worker:N", "estimated:Q", "true:Q"],
+        )
+    )
+    return offline(chart)
+
+
+def embedding(model: Any, task: Any) -> alt.LayerChart:
+    """One task's labels around the estimated truth. A point's distance from the centre is its error."""
+    model = fitted_model(model)
+    data, code = model.data_, position(model.data_.coded.tasks, task)
+    picture = embed_task(
+        model, code, model.gold_.labels.get(code) if model.estimates_.is_gold[code] else None
+    )
+    rows = data.coded.layout.rows(code)
+    workers = data.coded.layout.worker[rows]
+    table = pd.DataFrame(picture.points, columns=["x", "y"]).assign(
+        worker=data.coded.workers[workers].astype(str),
+        label=[data.kind_spec.to_text(label) for label in data.coded.labels_of(code)],
+        error=model.estimates_.error[rows],
+        standing=model.skills_.rank(pct=True).to_numpy()[workers],
+    )
+    reach = float(max(np.hypot(*picture.answer), table["error"].max())) or 1.0
+    scale = alt.Scale(domain=[-1.2 * reach, 1.2 * reach], nice=False)
+
+    def layer(rows: pd.DataFrame) -> alt.Chart:
+        return alt.Chart(rows).encode(
+            alt.X("x:Q", scale=scale, axis=None), alt.Y("y:Q", scale=scale, axis=None)
+        )
+
+    radii = np.array([float(f"{share * reach:.2g}") for share in (1 / 3, 2 / 3, 1)])
+    side = 320
+    # Vega sizes a circle by the square of its diameter in pixels.
+    rings = pd.DataFrame({"x": 0.0, "y": 0.0, "error": radii, "area": (radii / (1.2 * reach) * side) ** 2})
+    verdict = "gold" if picture.gold else "answer"
+    marks = pd.DataFrame(
+        [(0.0, 0.0, "estimated truth"), (*picture.answer, verdict)], columns=["x", "y", "mark"]
+    )
+    shapes = alt.Scale(
+        domain=["estimated truth", verdict], range=["M-.5 0H.5M0-.5V.5", _STAR if picture.gold else "circle"]
+    )
+    standing = alt.Color(
+        "standing:Q",
+        title="Worker",
+        scale=alt.Scale(domain=[0, 0.5, 1], range=[ORANGE, GREY, BLUE], interpolate="rgb"),
+        legend=alt.Legend(values=[0, 1], labelExpr="datum.value ? 'reliable' : 'weak'", gradientLength=80),
+    )
+    layers = [
+        layer(rings).mark_point(color=GREY, strokeWidth=0.6).encode(alt.Size("area:Q", scale=None)),
+        layer(rings.assign(y=-radii)).mark_text(color=GREY, dy=-6, fontSize=10).encode(text="error:Q"),
+        layer(table)
+        .mark_circle(size=110, opacity=0.9)
+        .encode(standing, tooltip=["worker:N", "label:N", "error:Q"]),
+        layer(marks)
+        .mark_point(
+            size=320, color=INK, strokeWidth=1.2, opacity=1, fill=GOLD if picture.gold else alt.Undefined
+        )
+        .encode(alt.Shape("mark:N", scale=shapes, title=None)),
+    ]
+    if len(table) <= MOST_POINTS_NAMED:
+        names = table.round({"x": 3, "y": 3}).groupby(["x", "y"], as_index=False)["worker"].agg(", ".join)
+        layers.append(
+            layer(names).mark_text(dy=-15, fontSize=10, color=INK, limit=140).encode(text="worker:N")
+        )
+    title = alt.Title(f"Task {data.coded.tasks[code]}", subtitle="The rings mark estimated error", limit=side)
+    return offline(alt.layer(*layers, title=title).properties(width=side, height=side))

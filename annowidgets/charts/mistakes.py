@@ -1,0 +1,92 @@
+"""Charts of what workers get wrong, for classes, tags and spans."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from annowidgets.cards import Cards
+from annowidgets.charts.display import offline
+from annowidgets.charts.lookup import position, positions
+from annowidgets.charts.style import BLUE, INK, PALE
+from annowidgets.errors import InputError
+from annowidgets.estimators.fitted import fitted_model
+
+BUSIEST = 6
+MOST_CLUSTERS = 20
+MOST_FEATURES = 24
+
+
+def _shade(field: str, title: str) -> alt.Color:
+    scale = alt.Scale(domain=[0, 1], range=[PALE, BLUE], interpolate="rgb")
+    return alt.Color(
+        f"{field}:Q", title=title, scale=scale, legend=alt.Legend(format="%", gradientLength=100)
+    )
+
+
+def confusion(model: Any, workers: Any = None) -> alt.FacetChart:
+    """Confusion matrices against the model's answers; by default, of the six workers with most labels."""
+    model = fitted_model(model)
+    cards = Cards(model)
+    if workers is None:
+        codes = np.argsort([-summary.n_labels for summary in cards.summaries], kind="stable")[
+            :BUSIEST
+        ].tolist()
+    else:
+        codes = positions(model.data_.coded.workers, workers)
+    cells = []
+    for worker in model.data_.coded.workers[codes]:
+        matrix = cards.card(worker).confusion
+        for true, row in zip(matrix.classes, matrix.counts, strict=True):
+            cells += [
+                (str(worker), true, given, count, count / max(sum(row), 1))
+                for given, count in zip(matrix.classes, row, strict=True)
+            ]
+    table = pd.DataFrame(cells, columns=["worker", "true", "given", "count", "share"])
+    classes, bare = table["true"].unique().tolist(), {"ticks": False, "domain": False, "labelLimit": 90}
+    grid = alt.Chart().encode(
+        x=alt.X("given:N", sort=classes, title="Label given", axis=alt.Axis(labelAngle=-45, **bare)),
+        y=alt.Y("true:N", sort=classes, title="True class", axis=alt.Axis(**bare)),
+        tooltip=["worker:N", "true:N", "given:N", "count:Q", alt.Tooltip("share:Q", format=".1%")],
+    )
+    shaded = grid.mark_rect(stroke="white").encode(_shade("share", "Share of the row"))
+    counted = grid.mark_text(fontSize=10).encode(
+        text="count:Q", color=alt.condition("datum.share > 0.7", alt.value("white"), alt.value(INK))
+    )
+    step = alt.Step(max(32, 120 // len(classes)))
+    panel = alt.layer(shaded, counted, data=table).properties(width=step, height=step)
+    header = alt.Header(labelFontSize=12, labelFontWeight="bold")
+    by_worker = alt.Facet("worker:N", sort=table["worker"].unique().tolist(), title=None, header=header)
+    return offline(panel.facet(by_worker, columns=3 if len(classes) <= 6 else 2))
+
+
+def cluster_features(model: Any, worker: Any) -> alt.Chart:
+    """What the members of each of one worker's clusters have in common, the largest clusters first."""
+    model = fitted_model(model)
+    if not hasattr(type(model), "cluster_features_"):
+        raise InputError(f"{type(model).__name__} has no clusters: fit aw.ClusteringDawidSkene() instead.")
+    name = model.data_.coded.workers[position(model.data_.coded.workers, worker)]
+    clustered: Any = model
+    own = clustered.clusters_[clustered.clusters_["worker"] == name].nlargest(MOST_CLUSTERS, "size")
+    shares = clustered.cluster_features_.loc[
+        list(zip(own["worker"], own["category"], own["cluster"], strict=True))
+    ]
+    if shares.empty:
+        raise InputError("The model had no features to cluster by: give tasks= or features=.")
+    # The features that tell the clusters apart best.
+    shares = shares[(shares.max() - shares.min() + shares.max() / 10).nlargest(MOST_FEATURES).index]
+    shares.index = [f"{row.category}, cluster {row.cluster} ({row.size:,.0f})" for row in own.itertuples()]
+    table = shares.rename_axis(index="cluster", columns="feature").stack().rename("share").reset_index()
+    bare = {"ticks": False, "domain": False}
+    chart = (
+        alt.Chart(table, width=alt.Step(22), height=alt.Step(20), title=f"Clusters of worker {name}")
+        .mark_rect(stroke="white")
+        .encode(
+            _shade("share", "Share of members"),
+            x=alt.X("feature:N", sort=None, title=None, axis=alt.Axis(labelAngle=-45, **bare)),
+            y=alt.Y("cluster:N", sort=None, title=None, axis=alt.Axis(**bare)),
+            tooltip=["cluster:N", "feature:N", alt.Tooltip("share:Q", format=".0%")],
+        )
+    )
+    return offline(chart)

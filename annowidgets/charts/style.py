@@ -1,0 +1,8 @@
+"""The widgets' colours, which stay apart under the common kinds of colour blindness."""
+
+BLUE = "#1c76d6"
+ORANGE = "#de6014"
+GREY = "#9ea3ae"
+GOLD = "#f5bd1f"
+INK = "#1c2330"
+PALE = "#f6f7f9"

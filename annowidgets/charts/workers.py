@@ -1,0 +1,107 @@
+"""Charts with a mark for each worker."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from annowidgets.analysis.agreement import Agreement
+from annowidgets.analysis.agreement import agreement as measure_agreement
+from annowidgets.analysis.embedding import distances_of
+from annowidgets.charts.display import offline
+from annowidgets.charts.lookup import positions
+from annowidgets.charts.style import BLUE, ORANGE
+from annowidgets.errors import InputError
+from annowidgets.estimators.fitted import fitted_model
+from annowidgets.report.agreement import FEWEST_SHARED_TASKS, busiest, pair_table
+
+MOST_NAMED = 60
+"""Past this many workers, names no longer fit on an axis."""
+MOST_PAIRED = 30
+
+
+def skills(model: Any, workers: Any = None) -> alt.LayerChart:
+    """Each worker's skill with its 90% interval, the best on top."""
+    model = fitted_model(model)
+    table = (
+        model.workers_
+        if workers is None
+        else model.workers_.iloc[positions(model.data_.coded.workers, workers)]
+    )
+    table = table[["skill", "skill_low", "skill_high", "n_labels"]].reset_index().astype({"worker": str})
+    table = table.sort_values("skill", ascending=False, kind="stable")
+    table["rank"] = np.arange(1, len(table) + 1)
+    named = len(table) <= MOST_NAMED
+    by_name = alt.Y("worker:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False))
+    by_rank = alt.Y("rank:Q", scale=alt.Scale(reverse=True, nice=False), title="Workers, by rank")
+    x = alt.X("skill_low:Q", title="Skill, with its 90% interval", scale=alt.Scale(zero=False))
+    base = alt.Chart().encode(y=by_name if named else by_rank, tooltip=["worker:N", "skill:Q", "n_labels:Q"])
+    interval = base.mark_rule(color=BLUE, opacity=0.35, strokeWidth=4 if named else 1, strokeCap="round")
+    estimate = base.mark_circle(color=BLUE, opacity=1, size=45 if named else 8)
+    chart = alt.layer(interval.encode(x=x, x2="skill_high:Q"), estimate.encode(x="skill:Q"), data=table)
+    return offline(chart.properties(width=380, height=alt.Step(15) if named else 400))
+
+
+def worker_error(model: Any) -> alt.Chart:
+    """The model's error for each worker against BAU's, as in figure 4 of Braylan and Lease (2020).
+
+    BAU's is the worker's average distance from the others. Where gold has overruled the crowd, the
+    points slope down: those who agree most are no longer those whom the model trusts.
+    """
+    model = fitted_model(model)
+    layout, between = model.data_.coded.layout, distances_of(model).pairs
+    left, right = layout.worker[layout.pairs[0]], layout.worker[layout.pairs[1]]
+    apart = left != right
+    ends = pd.Series(np.tile(between[apart], 2), np.concatenate([left[apart], right[apart]]))
+    own = pd.Series(model.estimates_.error).groupby(layout.worker).mean()
+    table = pd.DataFrame(
+        {
+            "worker": model.data_.coded.workers.astype(str),
+            "average_distance": ends.groupby(level=0).mean().reindex(range(layout.n_workers)),
+            "worker_error": np.asarray(model.workers_.get("worker_error", own)),
+            "n_labels": model.workers_["n_labels"].to_numpy(),
+        }
+    ).dropna()
+    loose = alt.Scale(zero=False, padding=12)
+    chart = (
+        alt.Chart(table, width=340, height=300)
+        .mark_circle(color=BLUE, opacity=0.7)
+        .encode(
+            x=alt.X("average_distance:Q", title="Average distance from the other workers (BAU)", scale=loose),
+            y=alt.Y("worker_error:Q", title=f"Worker error ({type(model).__name__})", scale=loose),
+            size=alt.Size("n_labels:Q", title="Labels", scale=alt.Scale(range=[15, 160])),
+            tooltip=["worker:N", "worker_error:Q", "average_distance:Q", "n_labels:Q"],
+        )
+    )
+    return offline(chart)
+
+
+def agreement(data: Any, workers: Any = None) -> alt.Chart:
+    """Krippendorff's alpha for each pair of workers; by default, of the 30 who share most tasks.
+
+    `data` is `Annotations`, a DataFrame, a fitted model, a review, or what `aw.agreement` returned.
+    """
+    result = data if isinstance(data, Agreement) else measure_agreement(data)
+    names = result.by_worker.index
+    codes = busiest(result, MOST_PAIRED) if workers is None else positions(names, workers)
+    table = pair_table(result, codes)[["worker", "other", "alpha", "n_tasks"]].dropna()
+    if table.empty:
+        raise InputError(f"No two of these workers share {FEWEST_SHARED_TASKS} tasks on which labels differ.")
+    order = alt.Scale(domain=names[codes].astype(str).tolist())
+    bare = alt.Axis(ticks=False, domain=False, labelLimit=100)
+    shades = alt.Scale(domain=[-1, 0, 1], range=[ORANGE, "#e6e8ec", BLUE], interpolate="rgb", clamp=True)
+    step = alt.Step(16 if len(codes) > 12 else 28)
+    chart = (
+        alt.Chart(
+            table, width=step, height=step, title=f"Agreement between workers (overall {result.alpha:.2f})"
+        )
+        .mark_rect(stroke="white")
+        .encode(
+            x=alt.X("other:N", scale=order, title=None, axis=bare),
+            y=alt.Y("worker:N", scale=order, title=None, axis=bare),
+            color=alt.Color("alpha:Q", scale=shades, title="Alpha", legend=alt.Legend(gradientLength=120)),
+            tooltip=["worker:N", "other:N", alt.Tooltip("alpha:Q", format=".2f"), "n_tasks:Q"],
+        )
+    )
+    return offline(chart)

@@ -1,0 +1,45 @@
+"""Agreement between workers, arranged for a page or a chart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.analysis.agreement import Agreement, agreement
+from annowidgets.estimators.base import Estimator
+
+FEWEST_SHARED_TASKS = 3
+MOST_PAIRED = 20
+SAMPLED_PAIRS = 100_000
+
+
+def busiest(result: Agreement, count: int) -> list[int]:
+    """The positions of the workers who share most tasks, those who agree most coming first."""
+    workers = result.by_worker.reset_index(drop=True)
+    return (
+        workers.nlargest(count, "n_tasks").sort_values("alpha", ascending=False, kind="stable").index.tolist()
+    )
+
+
+def pair_table(result: Agreement, workers: Sequence[int]) -> pd.DataFrame:
+    """Each pair of these workers with enough tasks in common, both ways round, at its `row` and `column`."""
+    names, pairs = result.by_worker.index[list(workers)], result.by_pair.reset_index()
+    pairs = pairs.assign(row=names.get_indexer(pairs["worker"]), column=names.get_indexer(pairs["other"]))
+    pairs = pairs[(pairs[["row", "column"]].min(axis=1) >= 0) & (pairs["n_tasks"] >= FEWEST_SHARED_TASKS)]
+    mirrored = pairs.rename(columns={"worker": "other", "other": "worker", "row": "column", "column": "row"})
+    return pd.concat([pairs, mirrored], ignore_index=True).astype({"worker": str, "other": str})
+
+
+def agreement_section(model: Estimator) -> dict[str, Any]:
+    result = agreement(model, max_pairs=SAMPLED_PAIRS)
+    workers = busiest(result, MOST_PAIRED)
+    pairs = pair_table(result, workers)
+    square = np.full((len(workers), len(workers)), np.nan)
+    square[pairs["row"], pairs["column"]] = pairs["alpha"]
+    return {
+        "overall": result,
+        "by_worker": result.by_worker["alpha"].tolist(),
+        "names": [str(name) for name in result.by_worker.index[workers]] if np.isfinite(square).any() else [],
+        "pairs": square.tolist(),
+    }

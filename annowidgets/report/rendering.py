@@ -1,0 +1,55 @@
+"""Jinja templates. They escape every value, so users' text stays text."""
+
+import math
+import re
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from annowidgets.data.wording import counted
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+def _figure(value: float | None) -> str:
+    if value is None or not math.isfinite(value):
+        return "–"
+    return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("annowidgets.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        counted=counted,
+        figure=_figure,
+        percent=lambda share, digits=0: f"{share:.{digits}%}",
+        thousands="{:,}".format,
+    )
+    return environment
+
+
+@cache
+def style_sheet(name: str) -> str:
+    text = (files("annowidgets.report") / "templates" / name).read_text(encoding="utf-8")
+    return re.sub(r"\s+", " ", re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL))
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def fragment(template: str, **values: Any) -> str:
+    """For a notebook's output. It takes its text colour from the notebook, so it suits either theme."""
+    # tex2jax_ignore: notebooks would typeset what lies between two dollar signs in a label.
+    opening = f'<style>{style_sheet("pieces.css")}</style><div class="aw-r tex2jax_ignore mathjax_ignore">'
+    return f"{opening}{render(template, **values)}</div>"

@@ -1,0 +1,170 @@
+"""A fit, one iteration at a time."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import traitlets
+
+from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.class_based import ClassEstimator
+from annowidgets.models.arrays import FloatArray
+from annowidgets.report.labels import source_text
+from annowidgets.report.pieces import worker_rows
+from annowidgets.report.rendering import fragment
+from annowidgets.review.changes import changed_tasks, describe_changes
+from annowidgets.widgets.base import Widget, pack
+from annowidgets.widgets.fit_stepper_panels import class_panel, embedding_panel, lesson, skill_bars
+
+STEPS_AHEAD = 60
+"""Computed at once, so that the whole curve shows. Later steps, and PyMC's, wait until they are asked for."""
+MOST_WORKERS = 20
+MOST_TASKS = 200
+
+
+class Moment(NamedTuple):
+    stage: str
+    iteration: int
+    snapshot: Callable[[], Any]
+
+
+class FitStepper(Widget):
+    """Steps through `estimator.iter_fit(data, true_labels)`; the estimator itself is left as it is.
+
+    `model` is the estimator as fitted at the step on show, and `step` can be set from Python too.
+    """
+
+    bundle = "stepper"
+    _frame = traitlets.Bytes().tag(sync=True)
+
+    def __init__(self, estimator: Estimator, data: Any, true_labels: Any = None) -> None:
+        if not isinstance(estimator, Estimator):
+            raise InputError(
+                'FitStepper takes an estimator first, such as aw.MAS(inference="em"), then the data.'
+            )
+        self._fit = estimator.iter_fit(data, true_labels)
+        self._moments: list[Moment] = []
+        self._finished = self._before_compiling = False
+        self._at = lru_cache(maxsize=6)(lambda step: self._moments[step].snapshot())
+        self._advance(STEPS_AHEAD, compiling=False)
+        self._advance(1)
+        first, last = self._at(0), self._at(len(self._moments) - 1)
+        busiest = np.argsort(-last.workers_["n_labels"].to_numpy(), kind="stable")[:MOST_WORKERS]
+        self._workers = busiest[np.argsort(-last.estimates_.skill[busiest], kind="stable")]
+        self._tasks = _telling_tasks(first, last)
+        self._step, self._task, self._worker = 0, self._tasks[0], int(self._workers[-1])
+        self._points: FloatArray | None = None
+        super().__init__(_frame=self._draw())
+
+    @property
+    def model(self) -> Estimator:
+        return self._at(self._step)
+
+    @property
+    def step(self) -> int:
+        """From 0. Setting it past the end of the fit goes to the last step."""
+        return self._step
+
+    @step.setter
+    def step(self, step: int) -> None:
+        if not isinstance(step, int | np.integer) or step < 0:
+            raise InputError(f"step must be a whole number from 0 up, not {step!r}.")
+        self._advance(int(step) + 1)
+        # One more tells whether this is the last, unless that would mean waiting for the compiler.
+        self._advance(int(step) + 2, compiling=False)
+        self._step = min(int(step), len(self._moments) - 1)
+        self._frame = self._draw()
+        self.update_still()
+
+    def handle(self, name: str, payload: dict[str, Any]) -> Any:
+        if name != "show":
+            return super().handle(name, payload)
+        if "task" in payload:
+            self._task, self._points = payload["task"], None
+        self._worker = payload.get("worker", self._worker)
+        self.step = payload.get("step", self._step)
+
+    def static_html(self) -> str:
+        losses = self._losses()
+        span = (max(losses) - min(losses) or 1) if losses else 1
+        curve = [
+            (at / max(len(losses) - 1, 1), (loss - min(losses)) / span) for at, loss in enumerate(losses)
+        ]
+        shown = set(self._workers.tolist())
+        return fragment(
+            "stepper.html",
+            name=repr(self.model),
+            title=self._title(),
+            lesson=self._lesson(),
+            losses=losses,
+            curve=curve,
+            workers=[row for row in worker_rows(self.model) if row.code in shown],
+        )
+
+    def _advance(self, n_steps: int, compiling: bool = True) -> None:
+        """Runs the fit until it has so many steps to show, or ends; or, if need be, is about to compile."""
+        while not self._finished and len(self._moments) < n_steps:
+            if self._before_compiling and not compiling:
+                return
+            step = next(self._fit, None)
+            self._finished, self._before_compiling = (
+                step is None,
+                step is not None and step.stage == "compiling",
+            )
+            if step is not None and step.snapshot is not None:
+                self._moments.append(Moment(step.stage, step.iteration, step.snapshot))
+
+    def _losses(self) -> list[float]:
+        """Those of the present stage, as far as it has been computed."""
+        stage = self._moments[self._step].stage
+        return self._at(max(at for at, each in enumerate(self._moments) if each.stage == stage)).loss_history_
+
+    def _title(self) -> str:
+        total = f"{len(self._moments)}{'' if self._finished else '+'}"
+        return f"Step {self._step + 1} of {total} · {self._moments[self._step].stage.upper()}"
+
+    def _lesson(self) -> str:
+        is_last = self._step == len(self._moments) - 1
+        text = lesson(self.model, self._moments[self._step].stage, is_first=self._step == 0)
+        if is_last and self._before_compiling:
+            return f"{text} The next step compiles the PyMC model, which can take half a minute."
+        return f"{text} The fit ends here." if is_last and self._finished else text
+
+    def _draw(self) -> bytes:
+        model, before = self.model, self._at(max(self._step - 1, 0))
+        data, ends = model.data_, (self._at(0), self._at(len(self._moments) - 1))
+        if isinstance(model, ClassEstimator):
+            panel = {"classes": class_panel(model, self._task, self._worker)}
+        else:
+            embedding, self._points = embedding_panel(model, self._task, self._points)
+            panel = {"embedding": embedding}
+        changes = describe_changes(before, model, len(changed_tasks(before, model)))
+        return pack(
+            {
+                "step": self._step,
+                "n_steps": len(self._moments),
+                "finished": self._finished,
+                "title": self._title(),
+                "lesson": self._lesson(),
+                "changes": f"{changes}." if self._step else "",
+                "losses": self._losses(),
+                "n_losses": len(model.loss_history_),
+                "workers": skill_bars(self._workers, model, before, ends),
+                "n_workers": data.coded.layout.n_workers,
+                "worker": self._worker,
+                "tasks": [(task, str(data.coded.tasks[task])) for task in self._tasks],
+                "task": self._task,
+                "source": source_text(data, data.coded.tasks[self._task]),
+                **panel,
+            }
+        )
+
+
+def _telling_tasks(first: Estimator, last: Estimator) -> list[int]:
+    """Tasks whose answer the fit changes come first; among them, those whose labels it re-scores most."""
+    layout = last.data_.coded.layout
+    moved = np.bincount(layout.task, np.abs(last.estimates_.error - first.estimates_.error))
+    changed = np.isin(np.arange(layout.n_tasks), changed_tasks(first, last))
+    return np.lexsort((-moved, ~changed))[:MOST_TASKS].tolist()

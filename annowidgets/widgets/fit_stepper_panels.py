@@ -1,0 +1,124 @@
+"""What the stepper shows of one snapshot; js/teaching/stepper.ts draws it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from annowidgets.analysis.embedding import embed_task
+from annowidgets.cards import Cards
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.class_based import ClassEstimator
+from annowidgets.estimators.clustering import ClusteringDawidSkene
+from annowidgets.estimators.mas import MAS
+from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.report.labels import clip
+
+MOST_CLUSTERS = 6
+MOST_CLASSES = 50
+
+_PYMC_LESSONS = {
+    "map": "PyMC moves the labels' points and the workers' errors together, to the most probable picture.",
+    "advi": "PyMC fits an approximate posterior around the points and the workers' errors.",
+    "nuts": "PyMC samples the posterior of the points and the workers' errors.",
+}
+
+
+def lesson(model: Estimator, stage: str, is_first: bool) -> str:
+    if stage in _PYMC_LESSONS:
+        return _PYMC_LESSONS[stage]
+    if isinstance(model, MAS):
+        if is_first:
+            return "The start: nothing is known yet beyond how far each label lies from the task's others."
+        return (
+            "E-step: each task's truth moves towards the labels of the workers who are trusted. "
+            "M-step: workers who lie far from the truths are trusted less."
+        )
+    if not isinstance(model, ClassEstimator):
+        return f"{type(model).__name__} scores the labels from the distances between them."
+    if is_first:
+        return "The start: every worker has an equal vote."
+    learnt = "confusions and clusters" if isinstance(model, ClusteringDawidSkene) else "confusions"
+    return (
+        f"M-step: each worker's {learnt} are counted against the likely truth. "
+        "E-step: with those, the votes are weighed again."
+    )
+
+
+def skill_bars(
+    workers: IntArray, model: Estimator, before: Estimator, ends: Sequence[Estimator]
+) -> list[dict[str, Any]]:
+    """The scale is set by the fit's `ends`, so that it holds still from step to step."""
+    known = np.concatenate([each.estimates_.skill[workers] for each in ends])
+    span = float(np.ptp(known)) or 1.0
+    now, earlier = (
+        np.clip(0.1 + 0.85 * (each.estimates_.skill - known.min()) / span, 0, 1) for each in (model, before)
+    )
+    standing = model.skills_.rank(pct=True).to_numpy()
+    return [
+        {
+            "code": worker,
+            "name": str(model.data_.coded.workers[worker]),
+            "skill": model.estimates_.skill[worker],
+            "now": now[worker],
+            "before": earlier[worker],
+            "standing": standing[worker],
+        }
+        for worker in workers.tolist()
+    ]
+
+
+def embedding_panel(
+    model: Estimator, task: int, previous: FloatArray | None
+) -> tuple[dict[str, Any], FloatArray]:
+    """Also returns the points, for the next step to be aligned to."""
+    data, estimates = model.data_, model.estimates_
+    picture, rows = embed_task(model, task, previous=previous), data.coded.layout.rows(task)
+    standing = model.skills_.rank(pct=True).to_numpy()
+    labels = [
+        {
+            "worker": str(data.coded.workers[worker]),
+            "standing": standing[worker],
+            "at": point,
+            "error": error,
+            "text": clip(data.kind_spec.to_text(label)),
+        }
+        for worker, point, error, label in zip(
+            data.coded.layout.worker[rows],
+            picture.points.tolist(),
+            estimates.error[rows],
+            data.coded.labels_of(task),
+            strict=True,
+        )
+    ]
+    answer_row = int(estimates.answer_row[task])
+    answer = answer_row - rows.start if answer_row >= 0 else picture.answer
+    return {"labels": labels, "answer": answer, "gold": picture.gold}, picture.points
+
+
+def class_panel(model: ClassEstimator, task: int, worker: int) -> dict[str, Any]:
+    items, name = model.items_, model.data_.coded.workers[worker]
+    own = np.flatnonzero(items.task == task)
+    probabilities = model.probas_.iloc[own]
+    if probabilities.shape[1] > MOST_CLASSES:
+        probabilities = probabilities[probabilities.max().nlargest(MOST_CLASSES).index]
+    if items.are_tokens:
+        words = [items.words[item] if items.words else f"token {at + 1}" for at, item in enumerate(own)]
+    else:
+        words = [str(model.data_.coded.tasks[task])]
+    card = Cards(model).card(name)
+    clusters = []
+    if isinstance(model, ClusteringDawidSkene) and model.features_.names:
+        largest = sorted(card.mistakes, key=lambda cluster: -cluster.size)[:MOST_CLUSTERS]
+        clusters = [
+            {"category": each.category, "size": each.size, "description": each.title} for each in largest
+        ]
+    return {
+        "names": probabilities.columns.astype(str).tolist(),
+        "items": [
+            {"name": word, "probabilities": row}
+            for word, row in zip(words, probabilities.to_numpy().round(4).tolist(), strict=True)
+        ],
+        "confusion": vars(card.confusion),
+        "clusters": clusters,
+    }

@@ -1,0 +1,80 @@
+"""One round of the playground: a simulated crowd, four methods, and how near the truth each gets."""
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.gold import Gold
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.baselines import BAU, SAD
+from annowidgets.estimators.majority_vote import MajorityVote
+from annowidgets.estimators.mas import MAS
+from annowidgets.models.arrays import FloatArray
+from annowidgets.simulate import crowd
+
+N_TASKS = 80
+N_SCORED = 40
+"""The first tasks are scored and never get gold, so scores compare across all shares of gold."""
+BEHIND = 0.1
+"""How far a score must trail another before the commentary calls it a loss."""
+
+
+class Trial:
+    """Simulated translations, since a reader can see at a glance which of them are good."""
+
+    def __init__(self, gold: float, **settings: float) -> None:
+        self.crowd = crowd("text", N_TASKS, **settings)  # type: ignore[arg-type]
+        data = self.crowd.data
+        self.truth = self.crowd.truth[data.coded.tasks].tolist()
+        self.habits = self.crowd.habits[data.coded.workers].to_numpy()
+        self.n_gold = round(gold * N_TASKS)
+        known = Gold({task: self.truth[task] for task in range(N_TASKS - self.n_gold, N_TASKS)})
+        self.mas = MAS(inference="em").fit(data, known)
+        self.models: dict[str, Estimator] = {
+            "Vote": MajorityVote().fit(data, known),
+            "SAD": SAD().fit(data, known),
+            "BAU": BAU().fit(data, known),
+            "MAS": self.mas,
+        }
+        away = self.mas.distances_.to_labels(dict(enumerate(self.truth[:N_SCORED])))
+        self.quality: list[FloatArray] = [1 - distances for distances in away.values()]
+        """By scored task and label: the GLEU with the truth."""
+        self.picks = {
+            name: [
+                data.coded.labels_of(task).index(model.estimates_.answer[task]) for task in range(N_SCORED)
+            ]
+            for name, model in self.models.items()
+        }
+        self.by_task = pd.DataFrame(
+            {
+                name: [own[pick] for own, pick in zip(self.quality, picks, strict=True)]
+                for name, picks in self.picks.items()
+            }
+        )
+        self.scores = self.by_task.mean().rename("score").rename_axis("method")
+        self.random_pick = float(np.mean([own.mean() for own in self.quality]))
+        self.best_pick = float(np.mean([own.max() for own in self.quality]))
+
+    def telling_task(self) -> int:
+        """The task on which the vote loses most. Gold does not move the vote, so it stays the same task."""
+        lost = np.array([own.max() for own in self.quality]) - self.by_task["Vote"].to_numpy()
+        return int(np.argmax(lost))
+
+    def commentary(self) -> str:
+        colluding = self.habits == "colluder"
+        honest = self.habits == "honest"
+        skill, scores = self.mas.estimates_.skill, self.scores
+        if not honest.any():
+            return "Nobody aims at the truth, so no method can pick it. Bring back some honest workers."
+        if colluding.any() and skill[colluding].mean() > skill[honest].mean():
+            remedy = "Add more gold." if self.n_gold else "Agreement alone cannot reveal that: add gold."
+            return f"The colluders agree, so MAS trusts them and their wrong answers win. {remedy}"
+        if colluding.any() and scores["MAS"] > scores["Vote"] + BEHIND:
+            how = "Gold has exposed the colluders" if self.n_gold else "MAS sees through the colluders"
+            return f"{how}: it follows the honest workers, while the vote still counts heads."
+        if colluding.any():
+            return (
+                "The colluders are too few to take over. Add more, until they outnumber the honest workers."
+            )
+        if (self.habits == "spammer").any():
+            return "Spammers agree with nobody, so they are easy to discount. Colluders are another matter."
+        return "Honest workers err in different ways, so agreement points at the truth. Now add colluders."
