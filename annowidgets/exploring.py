@@ -1,5 +1,6 @@
 """`explore`: from a file to a review that shows itself."""
 
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -7,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from annowidgets.data.annotations import Annotations
+from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.errors import AnnoError, InputError
 from annowidgets.estimators.defaults import default_model, make_model
+from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.readers import read, read_gold
 from annowidgets.review.guidance import Guidance
 
@@ -101,15 +103,12 @@ def explore(
     read_options: those of `read`, such as `kind`, `tasks`, `field` and `repeats`.
     """
     estimator = None if model is None else make_model(model, distance)
-    if isinstance(source, Annotations):
-        if given := [name for name, value in read_options.items() if value is not None]:
-            raise InputError(f"{given[0]}= has no effect on Annotations: give it when you read the data.")
-        data = source
-    else:
-        kind = read_options.pop("kind", None) or getattr(estimator, "kind", None)
-        if kind is None and callable(distance or getattr(estimator, "distance", None)):
-            kind = "object"
-        data = read(source, kind=kind, **read_options)
+    data = _read_for(
+        source,
+        distance or getattr(estimator, "distance", None),
+        getattr(estimator, "kind", None),
+        read_options,
+    )
     fitted = model if distance is None and getattr(model, "data_", None) is data else None
     gold = getattr(fitted, "gold_", None) if gold is None else read_gold(gold, data)
     estimator = estimator or default_model(data, distance)
@@ -118,3 +117,21 @@ def explore(
         # Loaded now, because beside a PyMC import on the other thread it takes several times as long.
         import annowidgets.widgets.explorer  # noqa: F401
     return review.start()
+
+
+def _read_for(source: Any, distance: Any, kind: Any, options: dict[str, Any]) -> Annotations:
+    """The data as a model with this distance and kind will see it."""
+    kind = options.pop("kind", None) or kind
+    if isinstance(source, Annotations):
+        if given := [name for name, value in options.items() if value is not None]:
+            raise InputError(f"{given[0]}= has no effect on Annotations: give it when you read the data.")
+    elif kind is None and callable(distance):
+        # A table's objects reach the function as they are. A file's cells are parsed, if any kind fits them.
+        if isinstance(source, str | os.PathLike | list | tuple):
+            with contextlib.suppress(InputError):
+                return read(source, **options)
+        source = read(source, kind="object", **options)
+    else:
+        implied = kind_of_metric(distance) if isinstance(distance, str) else None
+        source = read(source, kind=kind or implied, **options)
+    return as_annotations(source, kind, distance)

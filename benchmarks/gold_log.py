@@ -1,7 +1,7 @@
 """Does the gold log survive a killed process?
 
 A child process opens a review on the same log each time, marks gold as fast as it can, and reports each
-mark once `mark_gold` has returned. It is killed with SIGKILL 0 to 30 ms after its first mark. Every third
+mark once `mark_gold` has returned. It is killed with SIGKILL 0 to 100 ms after its first mark. Every third
 label is 200 kB long, so that a kill can fall inside a write. A fresh review must then hold every
 reported mark. A new log starts after every 10 kills. This tests the process's death, not a power cut.
 """
@@ -50,7 +50,7 @@ def run() -> Iterator[Figure]:
             child.start()
             sender.close()
             reported = [receiver.recv()]
-            time.sleep(rng.uniform(0, 0.03))
+            time.sleep(rng.uniform(0, 0.1))
             child.kill()
             child.join()
             try:

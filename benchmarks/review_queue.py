@@ -5,7 +5,7 @@ rounds, each taking the top of `suggest` after the refit. The rise in the yardst
 divided by the mean rise for a random 10% (ten draws). MAS runs with `inference="em"`. Tasks without a true
 label cannot be marked or scored, so both sides pass over them. Rankings are scored by tau, as everywhere.
 
-Quality: `quality()` beside the true mean of 1 − distance / ceiling to the gold, before any mark and after
+Quality: `quality()` beside the true mean of 1 − distance to the gold (at least 0), before any mark and after
 30 random spot checks. Sets are cut to the tasks that have gold.
 """
 
@@ -54,7 +54,7 @@ def quality_against_truth(name: str) -> Iterator[tuple[Any, float]]:
             distances.between(coded.task_code(task), answer, review.data.kind_spec.parse(gold[task]))
             for task, answer in review.wait().model.labels_.items()
         ]
-        yield review.quality(), 1 - fmean(losses) / distances.ceiling
+        yield review.quality(), 1 - fmean(min(loss, 1) for loss in losses)
 
 
 def run() -> Iterator[Figure]:

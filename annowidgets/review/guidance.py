@@ -106,15 +106,16 @@ class Guidance(Marking):
         unmarked = np.delete(estimates.confidence, settled)
         check = Check(
             task,
-            score=1 - min(distance / self._worst_distance(task), 1.0),
+            score=1 - min(distance / self._worst_distance, 1.0),
             confidence=float(estimates.confidence[task]),
             expected_loss=float((1 - unmarked).sum()),
             n_unmarked=len(unmarked),
         )
         self._checks = [*(other for other in self._checks if other.task != task), check]
 
-    def _worst_distance(self, task: int) -> float:
-        return self.distances.ceiling or float(self.distances.pairs.max(initial=0)) or 1.0
+    @property
+    def _worst_distance(self) -> float:
+        return getattr(self.model, "distance_scale_", None) or self.distances.ceiling or 1.0
 
     def _note_settled(self) -> None:
         quality = self.quality()
