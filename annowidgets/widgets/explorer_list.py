@@ -165,6 +165,8 @@ def gist(data: Annotations, task: Any, answer: Any) -> str:
         return f"{len(answer)} box{'es' * (len(answer) != 1)}"
     if kind in ("set", "ranking"):
         line = (", " if kind == "set" else " › ").join(map(str, answer[:_LONGEST_GIST])) or "(empty)"
+    elif kind == "category":
+        line = " · ".join(filter(None, [f"“{answer}”", source_text(data, task)]))
     elif kind == "vector":
         line = ", ".join(f"{number:.6g}" for number in np.ravel(answer)[:_LONGEST_GIST])
     else:

@@ -96,15 +96,15 @@ export function labelCard(store: Store, index: number, drawing: Child, editable:
     const isGold = store.isGold(label());
     const isPending = store.pending?.task === task.code && store.pending.label === index;
     const error = rows.reduce((least, row) => Math.min(least, task.errors[row]), Infinity);
-    const made = isGold
-      ? "Correction"
-      : task.contributions.length
-        ? `Merged from ${count(task.contributions.length, "worker")}`
-        : "Put together by the model";
+    const merged = isGold ? 0 : task.contributions.length;
+    const made = [
+      h("b", {}, isGold ? "Correction" : merged ? "Merged" : "By the model"),
+      merged > 0 && h("span", { class: "aw-x-figure" }, ` from ${count(merged, "label")}`),
+    ];
     fill(
       about,
       index === task.answer && !isGold && h("span", { class: "aw-badge aw-x-answer" }, "Answer"),
-      rows.length ? authors(store, label()) : h("b", {}, made),
+      rows.length ? authors(store, label()) : made,
       rows.length > 0 &&
         h(
           "span",

@@ -124,7 +124,7 @@ export function overviewPlot(store: Store) {
     const sample = data.complete ? "" : `, ${count(data.tasks.length, "task")} of them shown`;
     caption.textContent =
       column === null
-        ? `A column a task, least certain on the left${sample}. Click one to open it.`
+        ? `A column a task, from the least certain${sample}. Click to open.`
         : `Confidence ${percent(data.confidence[column])}, ${count(data.starts[column + 1] - data.starts[column], "label")}. Click to open this task.`;
     surface.repaint();
   }

@@ -28,25 +28,7 @@ export function taskPanel(store: Store) {
   const deck = h("div", { class: `aw-x-labels aw-k-${renderer.arrangement ?? "rows"}`, tabindex: -1 });
   const desk = h("div", { class: "aw-x-desk" });
   const key = renderer.key && h("div", { class: "aw-x-note aw-x-key" }, renderer.key);
-  const advice = h(
-    "div",
-    { class: "aw-x-advice" },
-    "Know which is right? Press ",
-    h("b", {}, "☆ Mark gold"),
-    ", and the model learns whom to trust.",
-  );
-  const element = h(
-    "section",
-    { class: "aw-x-task" },
-    title,
-    source,
-    stageTitle,
-    stage,
-    deck,
-    advice,
-    key,
-    desk,
-  );
+  const element = h("section", { class: "aw-x-task" }, title, source, stageTitle, stage, deck, key, desk);
   let media: Media = {};
   /** Label indices. A refit does not move the cards under the pointer; the next visit sorts them again. */
   let order: number[] = [];
@@ -154,7 +136,7 @@ export function taskPanel(store: Store) {
   };
 
   store.on("change", () => {
-    const { task } = store.frame;
+    const { task, list } = store.frame;
     open(task.code);
     if (store.chosen !== null && order.indexOf(store.chosen) >= limit) limit = Infinity;
     drawCards(...drawn(), limit);
@@ -164,10 +146,10 @@ export function taskPanel(store: Store) {
       count(task.workers.length, "label"),
       task.goldAt ? "gold" : `confidence ${percent(task.confidence)}`,
       task.tie && !task.goldAt && "tied",
+      list.mode === "queue" && !task.goldAt && list.rows.find((row) => row.task === task.code)?.gist,
       partial && `gold on ${count(partial, "token")}${task.unsaved ? ", unsaved" : ""}`,
     ];
     drawTitle(task.id, facts.filter(Boolean) as string[], partial > 0);
-    advice.hidden = store.frame.status.nGold > 0 || store.editing !== null;
     drawDesk(store.editing);
     reveal(store.chosen);
   });

@@ -36,7 +36,7 @@ export function taskPlot(store: Store) {
       dots,
       answer: task.goldAt && typeof task.answerAt !== "number" ? null : task.answerAt,
       gold: pending ? (pending.rows[0] ?? (task.answerAt as Point)) : task.goldAt,
-      captions: named.map(({ rows, text }) => ({ at: dots[rows[0]].at, text: `${text} ×${rows.length}` })),
+      captions: named.map(({ rows, text }) => ({ dots: rows, text: `“${text}”` })),
     });
   });
   store.on("pointer", () => {

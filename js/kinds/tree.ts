@@ -15,7 +15,7 @@ interface Branch {
   children: Branch[];
 }
 
-const LEVEL = 25;
+const LEVEL = 22;
 const LETTER = 6.4;
 const MOST_LISTED = 4;
 
@@ -57,7 +57,7 @@ function picture(tree: Tree, reference: Tree, miniature = false): SVGElement {
   const gap = miniature ? 0 : 1;
   const drawn = branches.map((branch) => {
     const lines = branch.children.map(
-      (child) => `M${child.x} ${y(child) - 11 * gap}V${y(branch) + 9 * gap}H${branch.x}v${-6 * gap}`,
+      (child) => `M${child.x} ${y(child) - 10 * gap}V${y(branch) + 7 * gap}H${branch.x}v${-4 * gap}`,
     );
     return svg(
       "g",
@@ -97,6 +97,8 @@ function indented(node: Tree | string, indent = ""): string {
 
 export const tree: Renderer<Tree> = {
   key: "Orange and +: brackets that the answer lacks. −: left out.",
+
+  shows: "text",
 
   stage: (label, { answer }) => picture(label, answer),
 

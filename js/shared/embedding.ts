@@ -20,8 +20,8 @@ export interface Scene {
   /** The index of the dot that is the answer, or the place of an answer that no worker gave. */
   answer: number | Point | null;
   gold: number | Point | null;
-  /** Words to print at places, such as the names of classes. */
-  captions?: { at: Point; text: string }[];
+  /** Words to print under groups of dots, such as the names of classes. */
+  captions?: { dots: number[]; text: string }[];
 }
 
 const MARGIN = 16;
@@ -128,7 +128,7 @@ export class EmbeddingPlot {
     const size = clamp(34 / Math.sqrt(scene.dots.length + 20), 2, 6);
     const toPixels = ([x, y]: Point): Point => [(x * edge) / this.reach, (-y * edge) / this.reach];
     const places = this.places(scene).map(toPixels);
-    this.glide([...spread(places.slice(0, -2), 2 * size + 1.5), ...places.slice(-2)]);
+    this.glide([...spread(places.slice(0, -2), 2 * size + 3), ...places.slice(-2)]);
 
     context.translate(surface.width / 2, surface.height / 2);
     this.paintRings(context, edge);
@@ -139,7 +139,11 @@ export class EmbeddingPlot {
       context.fill();
       context.stroke();
     });
-    for (const { at, text } of scene.captions ?? []) this.write(context, text, toPixels(at), 24, "muted");
+    for (const { dots, text } of scene.captions ?? []) {
+      const across = dots.reduce((sum, dot) => sum + this.shown[dot][0], 0) / dots.length;
+      const lowest = Math.max(...dots.map((dot) => this.shown[dot][1]));
+      this.write(context, text, [across, lowest], size + 12, "ink");
+    }
     const lit = this.highlighted.filter((dot) => dot < scene.dots.length);
     for (const index of lit) {
       circle(context, this.shown[index], size + 2);
@@ -182,7 +186,7 @@ export class EmbeddingPlot {
       context.stroke();
     }
     if (scene.answer === null) return;
-    if (typeof scene.answer === "number") circle(context, this.shown[scene.answer], size + 4);
+    if (typeof scene.answer === "number") circle(context, this.shown[scene.answer], size + 3);
     else star(context, this.shown[own], 8, 4);
     context.stroke();
   }

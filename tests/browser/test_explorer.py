@@ -175,7 +175,7 @@ def test_export_downloads_the_answers(lab):
     with lab.page.expect_download() as download:
         explorer.button("Download").click()
     assert download.value.suggested_filename == "answers.xlsx"
-    assert pd.read_excel(download.value.path())["label"].tolist() == answers
+    assert pd.read_excel(download.value.path(), engine="openpyxl")["label"].tolist() == answers
 
 
 def test_quality_and_flags_come_with_their_evidence(lab):
@@ -202,7 +202,7 @@ def test_a_merged_answer_says_who_contributed_what(lab):
         "None",
         "review.selection = review.wait().model.labels_.index[review.model.estimates_.answer_row < 0][0]",
     )
-    expect(explorer.labels.first).to_contain_text("Merged from 5 workers")
+    expect(explorer.labels.first).to_contain_text("Merged from 5 labels")
     expect(explorer.labels.first.locator(".aw-x-credits > div")).to_have_count(5)
     expect(explorer.root.locator(".aw-legend").get_by_text("merged")).to_be_visible()
 

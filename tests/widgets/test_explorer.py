@@ -93,7 +93,9 @@ def test_a_worker_filter_lists_that_workers_tasks(explore):
 )
 def test_search_covers_labels_and_sources(explore, search, found):
     rows = [("a", "u", "an otter"), ("a", "v", "a seal"), ("b", "u", "a river"), ("b", "v", "a stream")]
-    review = explore(table(rows), kind="text", tasks=pd.DataFrame({"task": ["b"], "text": ["ein Fluß"]}))
+    review = explore(
+        table(rows), kind="text", tasks=pd.DataFrame({"task": ["a", "b"], "text": ["ein Tier", "ein Fluß"]})
+    )
     ask(review, "arrange", search=search, sort="id")
     assert [row["id"] for row in shown(review)["list"]["rows"]] == found
 
@@ -220,8 +222,8 @@ def test_closing_lets_go_of_the_widget_and_its_timer():
     review = aw.explore(aw.simulate.crowd("text", n_tasks=10).data, model=aw.MAS(inference="em"))
     widget = weakref.ref(review.widget)
     review.wait().close()
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.join(30)
+    timers = [thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)]
+    while timers:
+        timers.pop().join(30)
     gc.collect()
     assert widget() is None
