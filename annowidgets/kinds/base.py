@@ -14,6 +14,9 @@ from annowidgets.models.arrays import FloatArray, IntArray
 Source = Mapping[str, Any]
 """What the workers saw for one task: `text`, `tokens`, `pos`, `image`, feature columns."""
 
+ENOUGH_TO_MARK = 0.3
+"""The share of the vote that keeps a span or a box. Workers overlook far more than they make up."""
+
 Part = TypeVar("Part", bound=Hashable)
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=repr).encode
@@ -53,6 +56,8 @@ class Kind(ABC):
     name: ClassVar[str]
     metrics: ClassVar[tuple[str, ...]]
     """The names that `distance=` accepts; the first is the default."""
+    vote_power: ClassVar[float] = 1.0
+    """How sharply a merge favours the better labels: 0 counts all alike."""
 
     @abstractmethod
     def parse(self, raw: Any, source: Source | None = None) -> Any:
@@ -93,6 +98,10 @@ class Kind(ABC):
 
     def merge_all(self, ballots: Sequence[Ballot]) -> list[Any]:
         return [self.merge(ballot) for ballot in ballots]
+
+    def objection_to_merging(self, sample: Sequence[Ballot]) -> str | None:
+        """A reason not to merge, judging by some tasks with equal votes; it completes "because …"."""
+        return None
 
     def contribution(self, label: Any, merged: Any) -> str:
         """In a few words, what of the merged answer this label has."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Ballot, Kind, Source, share_in_words
+from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import NUMBER, as_list, as_name, as_number, field, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
 from annowidgets.kinds.vector import weighted_mean
@@ -17,8 +17,8 @@ _SHAPE = "a box: write [x0, y0, x1, y1], with a class after it if there is one"
 _CORNER_FIELDS = ("x0", "y0", "x1", "y1"), ("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax")
 _SIZE_FIELDS = ("x", "y", "width", "height"), ("left", "top", "width", "height"), ("x", "y", "w", "h")
 _BOX_PAIRS_AT_ONCE = 1 << 13
-SAME_OBJECT = 0.3
-ENOUGH = 0.35
+_SAME_OBJECT = 0.3
+"""The least IoU at which two boxes are taken to show one object."""
 
 
 class Boxes(Kind):
@@ -56,7 +56,7 @@ class Boxes(Kind):
         """Matches boxes that show one object, keeps objects with enough weight, and averages their corners."""
         merged = []
         for boxes, weights in _objects(ballot):
-            if sum(weights) >= ENOUGH:
+            if sum(weights) >= ENOUGH_TO_MARK:
                 corners = [
                     weighted_mean(column, weights) for column in zip(*(box[:4] for box in boxes), strict=True)
                 ]
@@ -64,7 +64,7 @@ class Boxes(Kind):
         return ballot.labels[0] if not merged and ballot.winner(bool) else merged
 
     def contribution(self, label: Any, merged: Any) -> str:
-        matches = _overlaps(label, merged) >= SAME_OBJECT
+        matches = _overlaps(label, merged) >= _SAME_OBJECT
         return share_in_words(
             int(matches.any(axis=0).sum()), len(merged), "boxes", int((~matches.any(axis=1)).sum())
         )
@@ -134,7 +134,7 @@ def _objects(ballot: Ballot) -> Iterator[tuple[list[Any], list[float]]]:
     for centre in np.argsort(-support.round(9), kind="stable").tolist():
         if centre in taken:
             continue
-        near = np.flatnonzero(overlap[centre] >= SAME_OBJECT)
+        near = np.flatnonzero(overlap[centre] >= _SAME_OBJECT)
         group = {owner[centre]: centre}
         for box in near[np.argsort(-overlap[centre, near], kind="stable")].tolist():
             if box not in taken:

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Ballot, Kind, Source, share_in_words
+from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import as_list, as_name, as_number, field, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
 
 _SHAPE = "a span: write [start, end] or [start, end, type]"
 _FURTHEST = 2**40
-ENOUGH = 0.4
 
 
 class Spans(Kind):
@@ -105,10 +104,10 @@ def _vote(ballot: Ballot, name: str | None) -> Iterator[tuple[int, int, float]]:
         through = share - closing[point]
         share = through + opening[point]
         # Neighbouring spans stay two where most of those who marked them kept them apart.
-        if start is not None and (share < ENOUGH or through < min(opening[point], closing[point])):
+        if start is not None and (share < ENOUGH_TO_MARK or through < min(opening[point], closing[point])):
             yield start, point, peak
             start = None
-        if start is None and share >= ENOUGH:
+        if start is None and share >= ENOUGH_TO_MARK:
             start, peak = point, share
         peak = max(peak, share)
 

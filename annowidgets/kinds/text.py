@@ -1,18 +1,24 @@
 """Free text: translations, transcripts, captions."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_name, as_unicode, name_key, show
 from annowidgets.kinds.ragged import lengths, offsets, one_minus_ratio, ranges, shared_counts
 from annowidgets.kinds.tokens import as_strings, tokenize
+from annowidgets.kinds.word_vote import merge_texts
 from annowidgets.models.arrays import FloatArray, IntArray
 
 _LONGEST_GRAM = 4
+_OWN_WORDS = 0.4
+"""Texts that typically differ in more of their words than this are paraphrases, and not copies with slips."""
 
 
 class Text(Kind):
@@ -20,6 +26,7 @@ class Text(Kind):
 
     name = "text"
     metrics = ("gleu", "wer", "cer")
+    vote_power = 0.5
 
     def parse(self, raw: Any, source: Source | None = None) -> str:
         if isinstance(raw, str):
@@ -43,6 +50,28 @@ class Text(Kind):
 
     def ceiling(self, metric: str | None = None) -> float | None:
         return 1.0 if self.metric(metric) == "gleu" else None
+
+    def merge(self, ballot: Ballot) -> str:
+        return merge_texts([ballot])[0]
+
+    def merge_all(self, ballots: Sequence[Ballot]) -> list[str]:
+        return merge_texts(ballots)
+
+    def objection_to_merging(self, sample: Sequence[Ballot]) -> str | None:
+        tokens = tokenize([text for ballot in sample for text in ballot.labels], punctuation=False)
+        coded, differing = iter(as_strings(tokens.ids, tokens.sizes)), []
+        for ballot in sample:
+            pick, *others = islice(coded, len(ballot.labels))
+            weights = ballot.weights[1:]
+            apart = np.dot([Levenshtein.normalized_distance(pick, other) for other in others], weights)
+            differing.append(apart / (1 - min(ballot.weights)) if others else 0.0)
+        if (typical := float(np.median(differing))) > _OWN_WORDS:
+            return f"the workers use their own words ({typical:.0%} differ), and a mix of them would not read well"
+        return None
+
+    def contribution(self, label: str, merged: str) -> str:
+        own, theirs = as_strings(*tokenize([label, merged], punctuation=False)[:2])
+        return shared_parts(own, theirs, "words")
 
     def key(self, label: str) -> str:
         return label
@@ -77,9 +106,6 @@ def _grams(ids: IntArray, sizes: IntArray) -> tuple[IntArray, IntArray]:
 
 def _error_rate(texts: list[Any], left: IntArray, right: IntArray) -> FloatArray:
     """Edits over the reference's length, averaged over both choices of reference; 1 against an empty text."""
-    from rapidfuzz.distance import Levenshtein
-    from rapidfuzz.process import cpdist
-
     if not len(left):
         return np.zeros(0)
     cells = np.fromiter(texts, dtype=object, count=len(texts))
