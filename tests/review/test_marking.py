@@ -162,7 +162,7 @@ def test_a_failing_distance_fails_where_it_was_called(open_review, log):
         return 1 / ("bad" not in (a, b)) * (a != b)
 
     review = open_review(distance=picky, gold_log=log)
-    with pytest.raises(aw.InputError, match="task .?1"):
+    with pytest.raises(aw.InputError, match=r"task .?1"):
         review.mark_gold(1, "bad")
     assert not log.exists()
     with pytest.raises(aw.InputError, match="w0"):
