@@ -47,7 +47,7 @@ class Annotations:
     origin: str
     format: str
     columns: dict[str, str]
-    """The input's own names for task, worker and label."""
+    """The input's own names for task, worker, label and field, and a Label Studio project's for its tags."""
 
     def __init__(
         self,

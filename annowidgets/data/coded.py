@@ -50,22 +50,31 @@ def object_array(values: Any) -> ObjectArray:
     return np.fromiter(values, dtype=object, count=len(values))
 
 
-def sort_rows(*columns: IntArray) -> tuple[IntArray, list[IntArray]]:
-    """The stable order that sorts by these codes, first column first, and the columns in that order."""
-    n_rows = len(columns[0])
-    row_bits = n_rows.bit_length()
-    widths = [int(column.max()).bit_length() for column in columns]
-    if sum(widths) + row_bits > 63:
-        rows = np.lexsort(columns[::-1])
-        return rows, [column[rows] for column in columns]
+def sort_rows(*columns: IntArray) -> IntArray:
+    """Sorts the rows by these codes, first column first, in place. Returns where each row came from."""
+    rows = np.arange(len(columns[0]))
+    first, others = columns[0], [*columns[1:], rows]
+    widths = [int(column.max()).bit_length() for column in others]
+    if int(first.max()).bit_length() + sum(widths) > 63:
+        return _sort_in_two_steps(columns)
     # One sort of packed integers is several times faster than a lexsort and the gathers after it.
-    packed = np.zeros(n_rows, dtype=np.int64)
-    for column, width in zip([*columns, np.arange(n_rows)], [*widths, row_bits], strict=True):
-        packed <<= width
-        packed |= column
-    packed.sort()
-    unpacked = []
-    for width in [row_bits, *widths[:0:-1]]:
-        unpacked.append(packed & ((1 << width) - 1))
-        packed >>= width
-    return unpacked[0], [packed, *unpacked[:0:-1]]
+    for column, width in zip(others, widths, strict=True):
+        first <<= width
+        first |= column
+    first.sort()
+    for column, width in zip(others[::-1], widths[::-1], strict=True):
+        np.bitwise_and(first, (1 << width) - 1, out=column)
+        first >>= width
+    return rows
+
+
+def _sort_in_two_steps(columns: tuple[IntArray, ...]) -> IntArray:
+    """By all but the last column, which then orders the few rows that tie."""
+    *leading, last = columns
+    rows = sort_rows(*leading)
+    last[:] = last[rows]
+    ties = np.logical_and.reduce([column[1:] == column[:-1] for column in leading])
+    tied = np.flatnonzero(np.append(ties, False) | np.append(False, ties))
+    order = tied[np.lexsort([column[tied] for column in columns[::-1]])]
+    last[tied], rows[tied] = last[order], rows[order]
+    return rows

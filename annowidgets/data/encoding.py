@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.coded import Coded, object_array, sort_rows
-from annowidgets.data.ids import encode_ids, id_order, order_of_strings
+from annowidgets.data.ids import encode_ids
 from annowidgets.data.limits import limits
 from annowidgets.data.raw_labels import RawLabels
 from annowidgets.data.reading import Reading
+from annowidgets.data.strings import id_order, order_of_strings
 from annowidgets.data.tables.json_text import gc_paused
 from annowidgets.data.values import typed_ids
 from annowidgets.data.wording import counted, listed, shown, warn
@@ -45,7 +46,7 @@ def encode_rows(reading: Reading, labels: RawLabels, repeats: str, notes: list[s
             )
             task, worker, labels = task[~dropped], worker[~dropped], labels.keep_rows(~dropped)
             reading = replace(reading, frame=reading.frame[~dropped])
-    rows, (task, worker, label) = sort_rows(task, worker, labels.codes)
+    rows = sort_rows(task, worker, label := labels.codes)
     layout = Layout(task, worker, len(tasks), len(workers))
     sizes = np.diff(layout.starts)
     busiest = int(sizes.argmax())
@@ -140,11 +141,10 @@ def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[A
         if failures:
             raise _unparsable(failures, codes, coded, kind, reading)
         merged, distinct = _merge_equal(parsed, kind)
-    label, rows = merged[codes], coded.rows
-    same_vote = (layout.task[1:] == layout.task[:-1]) & (layout.worker[1:] == layout.worker[:-1])
-    if same_vote.any() and (label[1:] < label[:-1])[same_vote].any():
-        order, (*_, label) = sort_rows(layout.task, layout.worker, label)
-        rows = rows[order]
+    label, rows = codes, coded.rows
+    if codes is not coded.label or not np.array_equal(merged, np.arange(len(merged))):
+        label = merged[codes]
+        rows = rows[sort_rows(layout.task.copy(), layout.worker.copy(), label)]
     coded = replace(coded, label=label, distinct=distinct, rows=rows)
     _check_lengths(coded, kind, reading)
     if kind.name == "category":
@@ -153,7 +153,7 @@ def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[A
 
 
 def _as_typed(cells: ObjectArray, literals: bool) -> ObjectArray:
-    texts = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
+    texts = [cell.strip(" \t\xa0") if isinstance(cell, str) else cell for cell in cells]
     if not literals:
         return object_array(texts)
     try:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from annowidgets.data.strings import encode_strings, renumber
+from annowidgets.data.strings import id_order as id_order
 from annowidgets.models.arrays import IntArray
 
 
@@ -17,38 +17,11 @@ def id_key(value: Any) -> str:
     return str(value)
 
 
-def id_order(key: str) -> tuple[int, int, str]:
-    """Sorts whole numbers by value, ahead of other ids."""
-    return (0, len(key), key) if key.isascii() and key.isdigit() else (1, 0, key)
-
-
 def is_missing(value: Any) -> bool:
     """None, NaN or one of pandas' own blanks."""
     if isinstance(value, float | np.floating):
         return bool(np.isnan(value))
     return value is None or value is pd.NA or value is pd.NaT
-
-
-def order_of_strings(strings: Any) -> IntArray:
-    """The positions that sort distinct strings by `id_order`."""
-    try:
-        array = pa.array(strings, type=pa.large_string())
-    except UnicodeEncodeError:  # Half a surrogate pair, which Arrow cannot hold.
-        return np.array(sorted(range(len(strings)), key=lambda i: id_order(strings[i])), dtype=np.intp)
-    order = pc.sort_indices(array).to_numpy().astype(np.intp)
-    whole = np.asarray(pc.ascii_is_decimal(array))
-    if not whole.any():
-        return order
-    last = np.iinfo(np.uint16).max
-    length = np.where(whole, np.minimum(np.asarray(pc.binary_length(array)), last - 1), last)
-    return order[np.argsort(length.astype(np.uint16)[order], kind="stable")]
-
-
-def renumber(codes: IntArray, order: IntArray) -> IntArray:
-    """Codes into `values` as codes into `values[order]`; -1 stays -1."""
-    rank = np.full(len(order) + 1, -1, dtype=np.intp)
-    rank[order] = np.arange(len(order))
-    return rank[codes]
 
 
 def encode_ids(column: pd.Series) -> tuple[IntArray, pd.Index]:
@@ -57,23 +30,35 @@ def encode_ids(column: pd.Series) -> tuple[IntArray, pd.Index]:
         values = column.to_numpy()
         if values.min() >= 0 and values.max() < 4 * len(values):
             used = np.bincount(values.astype(np.intp, copy=False)) > 0
-            return (np.cumsum(used) - 1)[values], pd.Index(np.flatnonzero(used).astype(values.dtype))
-    if column.dtype == object and pd.api.types.infer_dtype(column) not in ("string", "integer"):
+            codes = values.astype(np.intp) if used.all() else (np.cumsum(used) - 1)[values]
+            return codes, pd.Index(np.flatnonzero(used).astype(values.dtype))
+    if holds_strings(column):
+        codes, ids = encode_strings(column)
+        blank = np.flatnonzero(np.asarray(ids.array == "", dtype=bool))
+        if not len(blank):
+            return codes, ids
+        return np.where(codes == blank[0], -1, codes - (codes > blank[0])), ids.delete(blank)
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "integer":
         return _encode_mixed(column)
     codes, ids = column.factorize()
     plain = ids.astype(ids.categories.dtype) if isinstance(ids, pd.CategoricalIndex) else ids
-    if plain.inferred_type == "string":
-        order = order_of_strings(plain.array)
-        if (blank := np.asarray(plain.array == "", dtype=bool)).any():
-            return _encode_mixed(column.astype(object).mask(codes == blank.argmax()))
-    elif plain.inferred_type == "integer" and plain.min() >= 0:
-        order = plain.argsort()
-    else:
-        merged, spelt = _encode_mixed(pd.Series(plain, dtype=object))
-        if len(spelt) < len(ids):
-            return np.append(merged, -1)[codes], spelt
-        order = np.argsort(merged)
+    merged, spelt = _encode_plain(plain)
+    if len(spelt) < len(ids):
+        return np.append(merged, -1)[codes], spelt
+    order = np.argsort(merged)
     return renumber(codes, order), ids.take(order)
+
+
+def holds_strings(column: pd.Series) -> bool:
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column) == "string"
+    return isinstance(column.dtype, pd.StringDtype) or column.dtype.kind == "U"
+
+
+def _encode_plain(ids: pd.Index) -> tuple[IntArray, pd.Index]:
+    if len(ids) and ids.inferred_type == "integer" and ids.min() >= 0:
+        return np.argsort(ids.argsort()), ids
+    return (encode_ids if ids.inferred_type == "string" else _encode_mixed)(pd.Series(ids, dtype=object))
 
 
 def _encode_mixed(column: pd.Series) -> tuple[IntArray, pd.Index]:

@@ -11,9 +11,10 @@ import orjson
 import pandas as pd
 
 from annowidgets.data.coded import object_array
-from annowidgets.data.ids import id_key, is_missing, order_of_strings, renumber
+from annowidgets.data.ids import holds_strings, id_key, is_missing
 from annowidgets.data.limits import limits
 from annowidgets.data.reading import Reading
+from annowidgets.data.strings import encode_strings, renumber
 from annowidgets.data.tables.json_text import nesting_depth
 from annowidgets.data.values import MISSING_WORDS, as_number, as_numbers
 from annowidgets.data.wording import counted, listed, shown, warn
@@ -85,13 +86,15 @@ def _distinct(column: pd.Series, by_identity: bool) -> RawLabels:
         column = pd.Series(object_array(column.tolist()))
     if column.dtype == object and pd.api.types.infer_dtype(column) not in _SCALARS:
         return _distinct_objects(column.tolist(), by_identity)
+    if holds_strings(column):
+        codes, found = encode_strings(column)
+        return RawLabels(codes, found.to_numpy(object), found.str.len().to_numpy(np.intp))
     codes, found = column.factorize()
     if isinstance(found, pd.CategoricalIndex):
         found = found.astype(found.categories.dtype)
     if found.inferred_type == "string":
-        order = order_of_strings(found.array)
-        found = found.take(order)
-        return RawLabels(renumber(codes, order), found.to_numpy(object), found.str.len().to_numpy(np.intp))
+        merged = _distinct(pd.Series(found), by_identity)
+        return RawLabels(np.append(merged.codes, -1)[codes], merged.values, merged.sizes)
     if found.inferred_type not in _SCALARS:
         merged = _distinct_objects(found.tolist(), by_identity)
         return RawLabels(np.append(merged.codes, -1)[codes], merged.values, merged.sizes)
@@ -158,10 +161,10 @@ def _check_limits(labels: RawLabels, reading: Reading, kind: str | None) -> None
         value = labels.values[position]
         text = value.lstrip() if isinstance(value, str) else _fingerprint(value, kind == "object")[0]
         if text.startswith(("[", "(", "{")) and sum(map(text.count, "[({")) > limits.nesting_depth:
-            if (depth := nesting_depth(text.encode(errors="replace"))) > limits.nesting_depth:
-                limits.check(
-                    "nesting_depth", depth, f"{place(position)}: the label nests at least {depth:,} deep"
-                )
+            depth = nesting_depth(text.encode(errors="replace"))
+            if depth > limits.nesting_depth:
+                what = f"{place(position)}: the label nests at least {depth:,} deep"
+                limits.check("nesting_depth", depth, what)
 
 
 def _missing_words(

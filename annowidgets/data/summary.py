@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annowidgets.data.coded import Coded
+from annowidgets.data.names import ROLES
 from annowidgets.data.wording import counted, listed, shown
 from annowidgets.models.arrays import IntArray
 
@@ -65,8 +66,11 @@ def _spread(counts: IntArray) -> str:
 def _facts(data: "Annotations") -> dict[str, str]:
     coded, layout = data.coded, data.coded.layout
     facts = {}
-    if any(role != name for role, name in data.columns.items()):
-        facts["Columns"] = ", ".join(f"{role} = {name}" for role, name in data.columns.items())
+    columns = {role: data.columns[role] for role in ROLES if role in data.columns}
+    if any(role != name for role, name in columns.items()):
+        facts["Columns"] = ", ".join(f"{role} = {name}" for role, name in columns.items())
+    if "field" in data.columns:
+        facts["Field"] = data.columns["field"]
     facts["Labels a task"] = _spread(np.diff(layout.starts))
     facts["Labels a worker"] = _spread(np.bincount(layout.worker))
     if data.kind == "category":

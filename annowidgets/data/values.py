@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annowidgets.data.coded import object_array
+from annowidgets.data.strings import as_arrow, buffers
 
 MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
 
@@ -75,7 +76,7 @@ def typed_ids(cells: pd.Series) -> pd.Series:
         return cells.map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
     if not pd.api.types.is_string_dtype(cells) or cells.empty:
         return cells
-    texts = pa.chunked_array(pa.array(cells, pa.large_string(), from_pandas=True))
+    texts = as_arrow(cells.array)
     numbers = _whole_numbers(texts)
     if numbers is None:
         texts = pc.ascii_trim_whitespace(texts) if _is_padded(texts) else texts
@@ -87,20 +88,20 @@ def typed_ids(cells: pd.Series) -> pd.Series:
 
 def _is_padded(texts: pa.ChunkedArray) -> bool:
     """A quick look at the raw bytes, which rules out most columns of ids."""
-    raw = (chunk.buffers()[2] for chunk in texts.chunks)
-    return any(data and np.frombuffer(data, np.uint8).min() <= ord(" ") for data in raw)
+    return any(data.min(initial=255) <= ord(" ") for _, data in map(buffers, texts.chunks))
 
 
 def _whole_numbers(texts: pa.ChunkedArray) -> Any:
-    if (
-        not (texts[0].as_py() or "").isdigit()
-        or texts.null_count
-        or not pc.all(pc.ascii_is_decimal(texts)).as_py()
-    ):
-        return None
-    lengths = pc.binary_length(texts).to_numpy()
-    if lengths.max() > 18:
+    longest = written = 0
+    for offsets, data in map(buffers, texts.chunks):
+        if len(offsets) > 1:
+            lengths = np.diff(offsets)
+            if not lengths.min() or data.min() < ord("0") or data.max() > ord("9"):
+                return None
+            longest, written = max(longest, lengths.max()), written + len(data)
+    if longest > 18 or texts.null_count:
         return None
     numbers = pc.cast(texts, pa.int64()).to_numpy()
-    least = np.array([0, 0, *(10 ** np.arange(1, 18))])
-    return numbers if (numbers >= least[lengths]).all() else None
+    # With a leading zero somewhere, the numbers need fewer digits than were written.
+    digits = len(numbers) + sum(np.count_nonzero(numbers >= 10**power) for power in range(1, longest))
+    return numbers if digits == written else None

@@ -17,7 +17,8 @@ def read(document: Document, request: Request) -> Reading:
     file, coco = document.file, document.records[0]
     found = Collector(file.name, "COCO", lambda place: f"{file.name}, {place}", file.folder, list(file.notes))
     with found.at("categories"):
-        classes = {category["id"]: category.get("name") for category in coco.get("categories") or ()}
+        categories = coco.get("categories") or ()
+        classes = {c["id"]: None if c.get("classless") else c.get("name", c["id"]) for c in categories}
     with found.at("images"):
         images = {image["id"]: image for image in coco["images"]}
     labels: dict[Any, dict[Any, list[Any]]] = {image: defaultdict(list) for image in images}
@@ -46,7 +47,7 @@ def read(document: Document, request: Request) -> Reading:
             found.sources[task] = {name: value for name, value in seen.items() if value}
             for worker, boxes in (labels[key] or ({} if named else {None: []})).items():
                 found.add(place, task, worker, boxes)
-    return found.reading("boxes", local_ids=True)
+    return found.reading("boxes", local_ids=not all("task" in image for image in images.values()))
 
 
 def _box(annotation: dict[str, Any], name: Any) -> list[Any]:

@@ -29,8 +29,8 @@ class _Sentence:
 def matches(file: File) -> bool:
     if file.path.suffix.lower() in _SUFFIXES:
         return True
-    lines = file.utf8[:30_000].decode(errors="ignore").splitlines()
-    lines = lines[:-1] if len(file.utf8) > 30_000 else lines
+    lines = file.utf8[:6000].decode(errors="ignore").splitlines()
+    lines = lines[:-1] if len(file.utf8) > 6000 else lines
     rows = [line.split() for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-"))]
     if len(rows) < 2 or (
         {"task", "worker"} & {role_of(cell) for cell in rows[0][:1]}

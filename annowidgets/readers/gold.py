@@ -20,6 +20,7 @@ from annowidgets.data.tables.loading import is_path
 from annowidgets.data.values import MISSING_WORDS, as_number
 from annowidgets.data.wording import listed, shown
 from annowidgets.errors import InputError
+from annowidgets.kinds.tags import tags_to_spans
 from annowidgets.readers import long, nested, pieces
 from annowidgets.readers.detection import open_file, read_export
 from annowidgets.readers.joining import identities
@@ -37,6 +38,8 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     reading = _open(source, data)
     rename = _by_content(reading, data) if reading.local_ids else {}
     own_ids, used = data.coded.tasks.tolist(), set(map(id_key, data.coded.distinct[:1000]))
+    seen = {} if reading.tasks is None else reading.tasks.to_dict("list")
+    tokens = dict(zip(map(id_key, seen["task"]), seen["tokens"], strict=True)) if "tokens" in seen else {}
     gold: dict[Any, Any] = {}
     for row, task, label in zip(
         reading.frame.index, reading.frame["task"], reading.frame["label"], strict=True
@@ -50,6 +53,8 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
             gold[task] = label
             continue
         try:
+            if data.kind == "spans" and reading.kind == "tags":
+                label = _as_spans(label, tokens[key], data, task)
             label = parse_gold(data, task, _typed(label, reading, data))
         except InputError as error:
             raise InputError(f"{reading.locate(row)}: {error}") from None
@@ -95,9 +100,10 @@ def _from_table(table: Table, request: Request, data: Annotations) -> Reading:
     if frame.empty:
         raise InputError(f"There is no gold in {table.origin}: it has no rows.")
     names = [name for name in frame.columns if is_gold_name(name) and not _is_flag(frame, name)]
-    if not names and data.kind != "object" and not (data.kind == "tags" and _by_position(frame)):
-        if shaped := nested.read(table, request) or (data.kind != "tags" and pieces.read(table, request)):
-            return shaped
+    plain_cells = names or data.kind == "object" or (data.kind == "tags" and _by_position(frame))
+    shaped = None if plain_cells else nested.read(table, request)
+    if shaped := shaped or (pieces.read(table, request) if data.kind in ("spans", "boxes") else None):
+        return shaped
     numbered = list(frame.columns) == list(range(frame.shape[1]))
     task = 0 if numbered and frame.shape[1] > 1 else task_column(table, known, data.columns.get("task"))
     ids = pd.Series(table.index, frame.index) if task is None else frame[task]
@@ -151,6 +157,22 @@ def _by_content(reading: Reading, data: Annotations) -> dict[str, str]:
         for task, identity in moved.items()
         if identity in tasks or task in ours
     }
+
+
+def _as_spans(tags: list[Any], tokens: list[str], data: Annotations, task: Any) -> list[list[Any]]:
+    """CoNLL's tags as offsets into the task's text."""
+    text, bounds, end = data.source(task).get("text", ""), [], 0
+    for token in tokens:
+        if (start := text.find(token, end)) < 0:
+            raise InputError(
+                f"The token {shown(token)} is not in the text of task {shown(task)}. Check tasks=."
+            )
+        bounds.append((start, end := start + len(token)))
+    typed = any(len(span) > 2 for label in data.coded.distinct[:100] for span in label)
+    return [
+        [bounds[first][0], bounds[last - 1][1], name if typed else None]
+        for first, last, name in tags_to_spans(tags)
+    ]
 
 
 def _is_gap(cell: str, kind: str, used: set[str]) -> bool:

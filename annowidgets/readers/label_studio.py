@@ -1,13 +1,17 @@
 """Label Studio's full JSON, also as cloud storage keeps it: one annotation a file."""
 
 from collections import defaultdict
+from itertools import accumulate
 from typing import Any
 
 from annowidgets.data.ids import id_key
 from annowidgets.data.reading import Reading
 from annowidgets.data.tables.json_text import Document
+from annowidgets.kinds.tags import spans_to_tags
 from annowidgets.readers.label_studio_results import Question
 from annowidgets.readers.request import Collector, Request
+
+_OWN_FIELDS = ("task", "label_kind", "answer_source", "confidence")
 
 
 def matches(first: dict[str, Any]) -> bool:
@@ -32,36 +36,51 @@ def read(document: Document, request: Request) -> Reading:
                 for name, values in by_field.items():
                     fields.setdefault(name, values[0])
             tasks.append((task, answers))
-    name = (
-        request.choose(_questions(fields), file.name, others=fields)
-        if fields or not _is_import(tasks)
-        else ""
-    )
+    own_kind = _own_kind(tasks[0][0])
+    name = request.choose(_questions(fields), file.name, others=fields) if fields or not own_kind else "label"
+    example = fields.get(name) or {"boxes": {"x": 0, "height": 0}}.get(own_kind or "", {"start": 0})
     with found.at(0):
-        question = Question(name, fields.get(name), found, request.kind)
+        question = Question(name, example, found)
     for place, (task, answers) in enumerate(tasks):
         with found.at(place):
             data = task["data"]
-            own_id = data.get("task") if _is_import([(task, answers)]) else None
-            key = task.get("id", place) if own_id is None else own_id
+            key = data["task"] if own_kind else task.get("id", place)
+            if own_kind:
+                data = {field: value for field, value in data.items() if field not in _OWN_FIELDS}
             labels = question.labels(key, data, [by_field.get(name, []) for _, by_field in answers])
+            if own_kind == "tags":
+                found.sources[key] = {field: data[field] for field in ("tokens", "pos") if field in data}
+                labels = [_as_tags(label, data["tokens"]) for label in labels]
             for (answer, _), label in zip(answers, labels, strict=True):
                 found.add(place, key, _worker(answer), label)
                 if answer.get("ground_truth") and label is not None:
                     if found.gold.get(key, label) != label:
                         found.count("Of several ground truths for {}, the last is the gold.", "task")
                     found.gold[key] = label
-    return found.reading(question.kind, name, local_ids=True)
+    kind = question.kind if own_kind in (None, "category", "object") else own_kind
+    # Label Studio's choices are strings, so numbered classes went out as "1" and "2".
+    untyped = own_kind == "category"
+    reading = found.reading(kind, name, local_ids=not own_kind, untyped=untyped)
+    reading.columns |= question.names(tasks[0][0]["data"])
+    return reading
+
+
+def _own_kind(task: dict[str, Any]) -> str | None:
+    """The kind that our own answers state, also after a round through the tool."""
+    data = task.get("data")
+    ours = isinstance(data, dict) and data.keys() >= set(_OWN_FIELDS)
+    return str(task["data"]["label_kind"]) if ours else None
+
+
+def _as_tags(spans: list[list[Any]], tokens: list[str]) -> list[str]:
+    starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+    return spans_to_tags(
+        spans, [(start, start + len(token)) for start, token in zip(starts, tokens, strict=False)]
+    )
 
 
 def _annotations(task: dict[str, Any]) -> Any:
     return task.get("annotations", task.get("completions")) or []
-
-
-def _is_import(tasks: list[tuple[dict[str, Any], list[Any]]]) -> bool:
-    """Written to be imported, as our own answers are, and not yet numbered by the tool."""
-    task, answers = tasks[0]
-    return bool(answers) and "created_at" not in task and "task" in task["data"]
 
 
 def _submitted(task: dict[str, Any], found: Collector) -> list[dict[str, Any]]:

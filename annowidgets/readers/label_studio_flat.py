@@ -36,7 +36,7 @@ def read(table: Table, request: Request) -> Reading:
     name = request.choose(fields, table.origin, others=map(str, cells))
     example = next((value[0] for value in values[name] if value), None)
     with found.at(table.frame.index[0]):
-        question = example and Question(name, example, found, request.kind)
+        question = None if example is None else Question(name, example, found)
     for row, place in enumerate(table.frame.index):
         task, worker = own["id"][row], own["annotator"][row]
         flags = {flag for flag in _FLAGS & own.keys() if str(own[flag][row]).lower() == "true"}
@@ -50,7 +50,10 @@ def read(table: Table, request: Request) -> Reading:
             if "groundtruth" in flags and label is not None:
                 found.gold[task] = label
     kind = question.kind if question else None
-    return found.reading(kind, name, local_ids=True, untyped=table.untyped, decimal=table.decimal)
+    reading = found.reading(kind, name, local_ids=True, untyped=table.untyped, decimal=table.decimal)
+    first = {key: column[0] for key, column in cells.items()}
+    reading.columns |= question.names(first) if question else {"from_name": name}
+    return reading
 
 
 def _label(

@@ -10,6 +10,7 @@ from annowidgets.readers.request import CHOICES, Collector, box, box_around, wha
 
 Value = dict[str, Any]
 _CLASS_KEYS = ("labels", "rectanglelabels", "hypertextlabels", "timeserieslabels", "choices")
+_CONTROLS = ("rectanglelabels", "labels", "choices", "taxonomy", "rating", "number")
 _SINGLE_KEYS = ("rating", "number", "selected", "datetime")
 
 
@@ -31,18 +32,33 @@ def kind_of(value: Value) -> str | None:
 class Question:
     """One question of a project, known by an example of its values."""
 
-    def __init__(self, name: str, example: Value | None, found: Collector, asked: str | None) -> None:
-        kind = kind_of(example) if example is not None else asked if asked == "boxes" else "spans"
+    def __init__(self, name: str, example: Value, found: Collector) -> None:
+        kind = kind_of(example)
         if kind is None:
             raise InputError(
-                f"The field {name!r} of {found.origin} holds {listed(sorted(example or ()), 6)}, which cannot be "
+                f"The field {name!r} of {found.origin} holds {listed(sorted(example), 6)}, which cannot be "
                 "read. Choices, taxonomies, spans, text areas, rectangles, ratings and rankers can."
             )
         self.kind, self._found = kind or None, found
+        self._name, self._example = name, example
+
+    def names(self, data: dict[str, Any]) -> dict[str, str]:
+        """The project's own names, under which answers can be imported into it again."""
+        seen = next(iter(self._found.sources.values()), {})
+        shown = next((seen[key] for key in ("image", "audio", "text") if key in seen), None)
+        names = {
+            "from_name": self._name,
+            "to_name": self._example.get("to_name"),
+            "control": next((key for key in _CONTROLS if key in self._example), None),
+            "data_key": next((key for key, value in data.items() if shown and value == shown), None),
+        }
+        if self.kind == "text":
+            names["control"] = "textarea"
+        return {key: str(name) for key, name in names.items() if name}
 
     def labels(self, task: Any, data: dict[str, Any], answers: list[list[Value]]) -> list[Any]:
         """One label for each annotation of a task; records what the task showed as well."""
-        seen = self._found.sources[task] = self._found.sources.get(task) or _shown(data)
+        seen = self._found.sources[task] = self._found.sources.get(task) or what_was_shown(data)
         if self.kind == "spans":
             text = _marked_text(data, [value for values in answers for value in values], seen)
             return [self._spans(values, text) for values in answers]
@@ -118,14 +134,9 @@ def _classes(value: Value) -> list[Any]:
     return _options(value) if value.get("taxonomy") else [None]
 
 
-def _shown(data: dict[str, Any]) -> dict[str, Any]:
-    seen = what_was_shown({name: value for name, value in data.items() if name != "task" or len(data) == 1})
-    return {} if data.keys() == {"task"} else seen
-
-
 def _marked_text(data: dict[str, Any], values: list[Value], seen: dict[str, Any]) -> str | None:
     """The one input that the spans count in, which then is the task's text."""
-    texts = {name: text for name, text in data.items() if isinstance(text, str) and name != "task"}
+    texts = {name: text for name, text in data.items() if isinstance(text, str) and text}
     if len(targets := {value.get("to_name") for value in values}) > 1:
         raise ValueError(f"its spans lie in several texts, {listed(targets)}")
     quotes = [value["text"].strip() for value in values[:5] if isinstance(value.get("text"), str)]

@@ -10,6 +10,7 @@ from annowidgets.data.names import is_gold_name
 from annowidgets.data.reading import Reading
 from annowidgets.data.tables import FileOptions
 from annowidgets.data.tables.frames import frame_table
+from annowidgets.data.tables.json_text import gc_paused
 from annowidgets.data.tables.loading import is_path
 from annowidgets.data.wording import counted, listed, warn
 from annowidgets.errors import InputError
@@ -61,10 +62,11 @@ def read(
             source.as_reading(), kind, tasks, repeats, missing=[] if missing is None else missing
         )
     request = Request(field, None if kind is None else get_kind(kind).name, task, worker, label)
-    reading = read_labels(source, request, FileOptions(encoding, sheet))
-    if decimal:
-        reading = replace(reading, decimal=decimal, decimal_named=True)
-    return Annotations(reading, kind, tasks, repeats, missing=missing)
+    with gc_paused():
+        reading = read_labels(source, request, FileOptions(encoding, sheet))
+        if decimal:
+            reading = replace(reading, decimal=decimal, decimal_named=True)
+        return Annotations(reading, kind, tasks, repeats, missing=missing)
 
 
 def read_labels(source: Any, request: Request, options: FileOptions) -> Reading:

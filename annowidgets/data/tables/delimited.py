@@ -100,6 +100,8 @@ def read_delimited(file: File) -> Table:
 
 def _find_separator(data: bytes) -> str:
     def fit(separator: str) -> tuple[int, float]:
+        if separator.encode() not in data[:_SAMPLE_BYTES]:
+            return 0, 0.0
         rows = [row for _, row in _Dialect(separator).sample(data)]
         if separator == "\t" and len(rows) < 3:  # A stray quote may have swallowed the sample.
             rows = [row for _, row in _Dialect(separator, quoted=False).sample(data)]
