@@ -12,7 +12,8 @@ from .survey import Survey
 
 _PRIOR = np.array([0.0, 1.0])
 _PRIOR_PRECISION = np.diag([0.08**-2, 0.3**-2])
-_PRIOR_NOISE, _PRIOR_TASKS = 0.2, 3
+_NOISE = 0.25
+"""Of one task's true loss around the line."""
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,17 @@ def outcomes(marked: Evidence, survey: Survey, error: FloatArray, loss: FloatArr
     """How the picks on gold tasks fared. `error` and `loss` must not have seen their own task's gold."""
     row, _ = pick(marked.seen.layout, error)
     columns = np.stack([np.ones(len(row)), loss[row], marked.to_gold[row] / survey.scale]).clip(0, 1)
-    return Outcomes(columns @ columns.T)
+    # Where workers seldom coincide, gold that equals a label was chosen among them, and flatters them.
+    chosen = marked.seen.by_task((marked.to_gold == 0) * 1.0) > 0
+    return Outcomes(columns * np.where(chosen, min(0.15 + 7 * survey.identical, 1), 1) @ columns.T)
 
 
 def calibrate(found: Outcomes) -> Calibration:
     """Bayesian regression around the identity. Choosing gold tasks by confidence does not bias it."""
     gram, moments, n = found.products[:2, :2], found.products[:2, 2], found.products[0, 0]
-    line, noise = _PRIOR, _PRIOR_NOISE**2
-    for _ in range(3):
-        line = np.linalg.solve(gram / noise + _PRIOR_PRECISION, moments / noise + _PRIOR_PRECISION @ _PRIOR)
-        residual = np.append(-line, 1)
-        noise = (residual @ found.products @ residual + _PRIOR_TASKS * _PRIOR_NOISE**2) / (n + _PRIOR_TASKS)
+    line = np.linalg.solve(
+        gram / _NOISE**2 + _PRIOR_PRECISION, moments / _NOISE**2 + _PRIOR_PRECISION @ _PRIOR
+    )
     # The slope stays positive, so that tasks keep their order in the review queue.
     slope = max(float(line[1]), 0.25)
-    return Calibration(float(line[0] + (line[1] - slope) * gram[0, 1] / max(n, 1)), slope)
+    return Calibration(float(line[0] + (line[1] - slope) * gram[0, 1] / max(n, 1e-9)), slope)

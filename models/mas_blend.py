@@ -6,12 +6,13 @@ import numpy as np
 
 from .arrays import FloatArray
 from .disagreement import Evidence
-from .mas_em import Located, Parameters, WorkerSums, locate, log_variance_mode
+from .mas_em import Located, Parameters, WorkerSums, around_centre, locate, log_variance_mode
 from .sums import Sums, Total
 from .survey import FLOOR
 
 PRIOR_RECORD_SHARE = 0.3
 _PRIOR_TASKS = 200
+_STEADY_RECORD_SHARE = 0.28
 _PRIOR_PAIRS = 3
 
 
@@ -28,7 +29,11 @@ def blended_error(
     """By label, in the survey's unit."""
     seen, task = part.seen, part.seen.layout.task
     record = np.exp(_record(part, parameters, sums, located) / 2) * np.sqrt(located.task_variance)[task]
-    error = (1 - record_share) * np.sqrt(located.squared) + record_share * record
+    squared = located.squared
+    # The less the record foretells, the more a label's own place decides its weight in the centre.
+    if robustness := float(np.clip(4 * (_STEADY_RECORD_SHARE - record_share), 0, 0.8)):
+        squared = squared * _towards_mode(part, parameters, located, robustness)
+    error = (1 - record_share) * np.sqrt(squared) + record_share * record
     return _settle_pairs(part, parameters, error) if (seen.n_voters == 2).any() else error
 
 
@@ -49,6 +54,18 @@ def _record(part: Evidence, parameters: Parameters, sums: WorkerSums, located: L
     count = np.maximum(sums.count[layout.worker] - seen.with_repeats(located.count), 0)
     squares = (sums.squares[layout.worker] - seen.with_repeats(own)) * (count > 1e-9)
     return log_variance_mode(squares, count, parameters.mean, parameters.worker_scale)
+
+
+def _towards_mode(part: Evidence, parameters: Parameters, located: Located, robustness: float) -> FloatArray:
+    """By label: the factor on its squared error once outlying labels lose weight, as under heavy tails."""
+    seen, survey, layout = part.seen, parameters.survey, part.seen.layout
+    weights = _weights(part, parameters) / located.task_variance[layout.task]
+    variance, squares = survey.of(seen).vote / weights, []
+    for _ in range(3):
+        excess = ((squares[-1] + FLOOR) / variance) ** robustness if squares else 1.0
+        squared, _, total = around_centre(seen, survey, weights / excess)
+        squares.append(squared + (1 / total)[layout.task])
+    return np.where(seen.n_peers > 1, squares[-1] / squares[0], 1.0)
 
 
 def _settle_pairs(part: Evidence, parameters: Parameters, error: FloatArray) -> FloatArray:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import wrightomega
 
 from .arrays import FloatArray
-from .disagreement import Evidence
+from .disagreement import Disagreement, Evidence
 from .sums import Sums
 from .survey import FLOOR, Survey
 
@@ -92,16 +92,22 @@ def gold_squares(part: Evidence, survey: Survey, gold: GoldTerms) -> FloatArray:
     return squares * (crowd / own)[seen.layout.task]
 
 
+def around_centre(
+    seen: Disagreement, survey: Survey, weights: FloatArray
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """By label, the squared distance from the weighted centre and the share in it; by task, the weight."""
+    task, total = seen.layout.task, seen.by_task(weights)
+    share = weights / total[task]
+    pull = survey.of(seen).pull(share)
+    return np.maximum(pull - (seen.by_task(share * pull) / 2)[task], 0), share, total
+
+
 def locate(part: Evidence, parameters: Parameters) -> Located:
     """Takes each task's truth to be the centre of its labels, weighted by 1/γ²."""
     seen, survey = part.seen, parameters.survey
     task, scaled = seen.layout.task, survey.of(seen)
     precision = np.exp(-parameters.log_variance)[seen.layout.worker]
-    weights = scaled.vote * precision
-    total = seen.by_task(weights)
-    share = weights / total[task]
-    pull = scaled.pull(share)
-    squared = np.maximum(pull - seen.by_task(share * pull)[task] / 2, 0)
+    squared, share, total = around_centre(seen, survey, scaled.vote * precision)
     count, estimated = scaled.vote * (seen.n_peers > 0), seen.n_voters > 1
     if parameters.gold is not None:
         rows = part.gold_rows

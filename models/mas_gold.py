@@ -90,7 +90,7 @@ def judge(sums: GoldSums, survey: Survey) -> Verdict:
     # The less agreement foretells gold, the more a gold label counts beside it.
     correlation = (sums.correlation + 2 * 0.7) / (sums.strength + 2)
     n_labels = float(sums.count.sum())
-    terms = GoldTerms(max(correlation, 0.4) ** -1.5, sums.squares / n_labels, sums.count)
+    terms = GoldTerms(max((0.7 / max(correlation, 0.42)) ** 3, 1.0), sums.squares / n_labels, sums.count)
 
     # Workers without gold are judged by those with it who dissent as much as they do.
     mean = float(sums.distances.sum()) / n_labels

@@ -55,10 +55,6 @@ def sample(
 ) -> Iterator[Moment]:
     """`method` is "advi" or "nuts". Only the last moment has a solution."""
     start, widths = problem.flatten(problem.start), problem.flatten(problem.widths)
-    if problem.form == "paper":
-        # Its start is random, and too far out for a sampler's tuning.
-        for start, _ in maximise(log_density, start, np.ones(len(start)), 100, 0, 1):  # noqa: B007, B020
-            yield None
     if method == "nuts":
         n_chains, run = N_CHAINS, samplers.nuts(log_density, start, widths, n_draws, N_CHAINS, rng)
     else:
@@ -132,7 +128,7 @@ def _climb(problem: Problem, log_density: LogDensity) -> Iterator[tuple[FloatArr
         return maximise(log_density, start, widths, MOST_ITERATIONS, 3e-6 * (n_pairs + 1), patience=5)
     # Run to its very end, the printed model inflates every radius to fit the distances a little better,
     # and γ loses its meaning. It stops when the gains turn small.
-    return maximise(log_density, start, np.ones(len(start)), MOST_ITERATIONS, 2e-3 * n_pairs, patience=50)
+    return maximise(log_density, start, np.ones(len(start)), MOST_ITERATIONS, 1.5e-3 * n_pairs, patience=50)
 
 
 def _summary(problem: Problem, point: FloatArray) -> dict[str, FloatArray]:

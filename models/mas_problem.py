@@ -138,6 +138,15 @@ def paper_problem(
         "log_difficulty": rng.uniform(-2, 2, layout.n_tasks),
         "directions": rng.uniform(-2, 2, (len(data["task"]), n_dims)),
     }
+    if sampled:
+        # A random start is too far out for a sampler's tuning.
+        start |= {
+            "mean_log_error": np.array(parameters.mean / 2),
+            "mean_log_difficulty": np.array(0.0),
+            "log_noise": np.array(-1.0),
+            "log_error": parameters.log_variance / 2,
+            "log_difficulty": np.log(locate(part, parameters).task_variance) / 2,
+        }
     count = seen.over_pairs(seen.pair_vote)
     widths: dict[str, FloatArray | float] = {
         "mean_log_error": parameters.worker_scale / layout.n_workers**0.5,
@@ -145,7 +154,7 @@ def paper_problem(
         "log_noise": (2 * vote.sum() + 1) ** -0.5,
         "log_error": (4 * seen.by_worker(count) + parameters.worker_scale**-2) ** -0.5,
         "log_difficulty": (4 * seen.by_task(count) + parameters.task_scale**-2) ** -0.5,
-        "directions": 0.7,
+        "directions": 0.3,
     }
     data |= _settings(part, parameters.worker_scale, parameters.task_scale, n_dims)
     return Problem("paper", data, start, widths, np.arange(layout.n_labels))

@@ -20,6 +20,8 @@ _SATURATION = 0.55
 class Survey:
     unit: float
     """A typical label's distance from the truth. The models work in multiples of it."""
+    identical: float
+    """The share of pairs of workers who gave the same label."""
     discount: float
     """See `Disagreement.scaled`."""
     scale: float
@@ -92,6 +94,7 @@ def take_survey(total: Total, ceiling: float | None, is_score: bool) -> Survey:
     variance = (spread.log_squares - spread.logs**2 / n_tasks - spread.chance) / n_tasks
     return Survey(
         unit=unit,
+        identical=identical,
         discount=discount,
         scale=scale,
         stretch=1 + _SATURATION * census.distances / max(census.n_pairs, 1) / max(ceiling or scale, largest),
