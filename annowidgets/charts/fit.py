@@ -9,7 +9,7 @@ import pandas as pd
 from annowidgets.analysis.embedding import distances_of, embed_task
 from annowidgets.charts.display import offline
 from annowidgets.charts.lookup import position
-from annowidgets.charts.style import BLUE, GOLD, GREY, INK, ORANGE
+from annowidgets.charts.style import BLUE, GOLD, GREY, INK, LIGHT_GRID, ORANGE
 from annowidgets.data.gold import match_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
@@ -29,8 +29,8 @@ def convergence(model: Any) -> alt.Chart:
         alt.Chart(table, width=380, height=220)
         .mark_line(color=BLUE, point=alt.OverlayMarkDef(color=BLUE) if len(losses) <= 60 else False)
         .encode(
-            x=alt.X("iteration:Q", title="Iteration", axis=alt.Axis(tickMinStep=1, format="d")),
-            y=alt.Y("loss:Q", title="Objective", scale=alt.Scale(zero=False)),
+            x=alt.X("iteration:Q", title="Iteration", axis=alt.Axis(tickMinStep=1, format="d", grid=False)),
+            y=alt.Y("loss:Q", title="Objective", scale=alt.Scale(zero=False), axis=LIGHT_GRID),
             tooltip=["iteration:Q", "loss:Q"],
         )
     )
@@ -67,8 +67,13 @@ def quality(model: Any, truth: Any) -> alt.Chart:
         alt.Chart(table, width=320, height=300, title=f"Correlation {correlation} over {len(table):,} labels")
         .mark_circle(color=BLUE, size=22, opacity=float(np.clip(15 / np.sqrt(len(table)), 0.08, 0.8)))
         .encode(
-            x=alt.X("estimated:Q", title=f"Estimated {measure} ({type(model).__name__})", scale=loose),
-            y=alt.Y("true:Q", title=f"True {measure}", scale=loose),
+            x=alt.X(
+                "estimated:Q",
+                title=f"Estimated {measure} ({type(model).__name__})",
+                scale=loose,
+                axis=LIGHT_GRID,
+            ),
+            y=alt.Y("true:Q", title=f"True {measure}", scale=loose, axis=LIGHT_GRID),
             tooltip=["task:N", "worker:N", "estimated:Q", "true:Q"],
         )
     )
@@ -133,4 +138,8 @@ def embedding(model: Any, task: Any) -> alt.LayerChart:
             layer(names).mark_text(dy=-15, fontSize=10, color=INK, limit=140).encode(text="worker:N")
         )
     title = alt.Title(f"Task {data.coded.tasks[code]}", subtitle="The rings mark estimated error", limit=side)
-    return offline(alt.layer(*layers, title=title).properties(width=side, height=side))
+    return offline(
+        alt.layer(*layers, title=title).properties(
+            width=side, height=side, view=alt.ViewBackground(stroke=None)
+        )
+    )

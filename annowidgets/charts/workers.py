@@ -11,7 +11,7 @@ from annowidgets.analysis.agreement import agreement as measure_agreement
 from annowidgets.analysis.embedding import distances_of
 from annowidgets.charts.display import offline
 from annowidgets.charts.lookup import positions
-from annowidgets.charts.style import BLUE, ORANGE
+from annowidgets.charts.style import BLUE, LIGHT_GRID, ORANGE
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.report.agreement import FEWEST_SHARED_TASKS, busiest, pair_table
@@ -35,7 +35,9 @@ def skills(model: Any, workers: Any = None) -> alt.LayerChart:
     named = len(table) <= MOST_NAMED
     by_name = alt.Y("worker:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False))
     by_rank = alt.Y("rank:Q", scale=alt.Scale(reverse=True, nice=False), title="Workers, by rank")
-    x = alt.X("skill_low:Q", title="Skill, with its 90% interval", scale=alt.Scale(zero=False))
+    x = alt.X(
+        "skill_low:Q", title="Skill, with its 90% interval", scale=alt.Scale(zero=False), axis=LIGHT_GRID
+    )
     base = alt.Chart().encode(y=by_name if named else by_rank, tooltip=["worker:N", "skill:Q", "n_labels:Q"])
     interval = base.mark_rule(color=BLUE, opacity=0.35, strokeWidth=4 if named else 1, strokeCap="round")
     estimate = base.mark_circle(color=BLUE, opacity=1, size=45 if named else 8)
@@ -68,9 +70,16 @@ def worker_error(model: Any) -> alt.Chart:
         alt.Chart(table, width=340, height=300)
         .mark_circle(color=BLUE, opacity=0.7)
         .encode(
-            x=alt.X("average_distance:Q", title="Average distance from the other workers (BAU)", scale=loose),
-            y=alt.Y("worker_error:Q", title=f"Worker error ({type(model).__name__})", scale=loose),
-            size=alt.Size("n_labels:Q", title="Labels", scale=alt.Scale(range=[15, 160])),
+            x=alt.X(
+                "average_distance:Q",
+                title="Average distance from the other workers (BAU)",
+                scale=loose,
+                axis=LIGHT_GRID,
+            ),
+            y=alt.Y(
+                "worker_error:Q", title=f"Worker error ({type(model).__name__})", scale=loose, axis=LIGHT_GRID
+            ),
+            size=alt.Size("n_labels:Q", title="Labels", scale=alt.Scale(range=[25, 160], zero=False)),
             tooltip=["worker:N", "worker_error:Q", "average_distance:Q", "n_labels:Q"],
         )
     )

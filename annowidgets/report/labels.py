@@ -1,10 +1,10 @@
-"""Labels in a form that a page without scripts can show: runs of text, some of them marked."""
+"""Labels in a form that a page without scripts can show: marked runs of text, or boxes on a frame."""
 
+from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.kinds import Source
 
 MOST_CHARACTERS = 400
 CONTEXT = 60
@@ -16,6 +16,18 @@ class Run(NamedTuple):
     text: str
     mark: str | None = None
     """The span's type; empty for a span without one, and None for plain text."""
+
+
+class Frame(NamedTuple):
+    """Boxes on a blank frame, over those of the answer."""
+
+    width: float
+    height: float
+    boxes: list[list[Any]]
+    answer: list[list[Any]]
+
+
+Depiction = list[Run] | Frame
 
 
 def clip(text: str, most: int = MOST_CHARACTERS) -> str:
@@ -30,34 +42,44 @@ def source_text(data: Annotations, task: Any) -> str:
     return clip(str(source.get("text") or " ".join(map(str, source.get("tokens") or ()))))
 
 
-def runs(data: Annotations, task: Any, label: Any) -> list[Run]:
-    source = data.source(task)
-    if data.kind == "spans" and (source.get("text") or source.get("tokens")):
-        return _shortened(_marked_spans(label, source))
+def depict(data: Annotations, task: int, label: Any, answer: Any = None) -> Depiction:
+    """`task` is a position in the data. A text is marked where it differs from `answer`."""
+    source = data.source(data.coded.tasks[task])
+    if data.kind == "boxes":
+        every = [box for boxes in [*data.coded.labels_of(task), label, answer or []] for box in boxes]
+        width = source.get("width") or 1.05 * max((box[2] for box in every), default=1)
+        height = source.get("height") or 1.05 * max((box[3] for box in every), default=1)
+        return Frame(width, height, label[:MOST_RUNS], (answer or [])[:MOST_RUNS])
+    if data.kind == "text" and label and answer:
+        return _marked_differences(clip(label).split(), clip(answer).split())
+    if data.kind == "spans" and source.get("text"):
+        return _shortened(_marked_spans(label, source["text"]))
     if data.kind == "tags" and source.get("tokens"):
         return _shortened(_marked_tokens(label, source["tokens"]))
     if data.kind in ("ranking", "set"):
         return [Run(clip((" › " if data.kind == "ranking" else ", ").join(map(str, label))) or "(none)")]
-    if data.kind == "boxes":
-        return [Run(clip("  ".join(f"[{_numbers(box)}]" for box in label)) or "(no boxes)")]
     if data.kind == "vector":
-        return [Run(clip(_numbers(label if isinstance(label, list) else [label])))]
+        numbers = label if isinstance(label, list) else [label]
+        return [Run(clip(", ".join(f"{number:.10g}" for number in numbers)))]
     return [Run(clip(data.kind_spec.to_text(label)) or "(empty)")]
 
 
-def _numbers(values: list[Any]) -> str:
-    return ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in values)
+def _marked_differences(words: list[str], answer: list[str]) -> list[Run]:
+    found = []
+    for change, start, end, _, _ in SequenceMatcher(None, words, answer, autojunk=False).get_opcodes():
+        if start < end:
+            found += [Run(" ".join(words[start:end]), None if change == "equal" else ""), Run(" ")]
+    return found
 
 
-def _marked_spans(spans: list[list[Any]], source: Source) -> list[Run]:
-    units = source.get("text") or [f"{token} " for token in source["tokens"]]
+def _marked_spans(spans: list[list[Any]], text: str) -> list[Run]:
     found, at = [], 0
     for start, end, *kind in spans:
         if end > at:
-            found.append(Run("".join(units[at:start])))
-            found.append(Run("".join(units[max(start, at) : end]), str(kind[0]) if kind else ""))
+            found.append(Run(text[at:start]))
+            found.append(Run(text[max(start, at) : end], str(kind[0]) if kind else ""))
             at = end
-    return [*found, Run("".join(units[at:]))]
+    return [*found, Run(text[at:])]
 
 
 def _marked_tokens(tags: list[str], tokens: list[str]) -> list[Run]:

@@ -1,6 +1,8 @@
 """The report for a team's lead, and the feedback sheet for one worker."""
 
 import os
+import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,11 @@ from annowidgets.analysis.embedding import distances_of
 from annowidgets.atomic import check_destination, write_atomically
 from annowidgets.cards import Cards, has_cards
 from annowidgets.charts.lookup import position
-from annowidgets.data.summary import as_html
+from annowidgets.data.annotations import Annotations
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
-from annowidgets.report.labels import runs
+from annowidgets.report.labels import depict
 from annowidgets.report.pieces import (
     given_labels,
     headline_figures,
@@ -29,6 +31,7 @@ from annowidgets.report.rendering import render, style_sheet
 MOST_CARDS = 200
 MOST_SHARED_MISTAKES = 8
 LEAST_CERTAIN = 20
+DOUBTFUL = 0.6
 FURTHEST, CLOSEST = 10, 3
 
 
@@ -58,10 +61,13 @@ def _report(model: Estimator) -> dict[str, Any]:
     data, flags = model.data_, flag_workers(model)
     values = {
         "title": "Annotation report",
+        "kind": data.kind,
         "model_name": type(model).__name__,
         "figures": headline_figures(model),
-        "read": as_html(data),
-        "notes": model.notes_,
+        "read": _what_was_read(data),
+        "notes": [*data.notes, *model.notes_],
+        "n_doubtful": int((model.estimates_.confidence < DOUBTFUL).sum()),
+        "doubtful": DOUBTFUL,
         "agreement": agreement_section(model),
         "workers": worker_rows(model),
         "flags": list(flags.itertuples()),
@@ -77,6 +83,13 @@ def _report(model: Estimator) -> dict[str, Any]:
         "card_notes": cards.notes,
         "unit": cards.unit,
     }
+
+
+def _what_was_read(data: Annotations) -> tuple[str, list[list[str]]]:
+    """The summary's opening line and its facts, each a name and a value. Its notes follow them."""
+    opening, *lines = data.summary().splitlines()
+    facts = takewhile(lambda line: not line.startswith("  - "), lines)
+    return opening, [re.split(r" {2,}", fact.strip(), maxsplit=1) for fact in facts]
 
 
 def _feedback(model: Estimator, worker: int) -> dict[str, Any]:
@@ -108,9 +121,9 @@ def _comparisons(model: Estimator, worker: int) -> dict[str, Any]:
     furthest = order[away[order] > 0][: min(FURTHEST, (len(rows) + 1) // 2)]
     closest = [at for at in np.argsort(away, kind="stable") if at not in furthest][:CLOSEST]
 
-    def beside_answer(row: int) -> tuple[Any, Any]:
-        task = int(layout.task[row])
-        return task_entry(model, task), runs(data, coded.tasks[task], coded.distinct[coded.label[row]])
+    def beside_answer(at: int) -> tuple[Any, Any, bool]:
+        task, label = int(layout.task[rows[at]]), coded.distinct[coded.label[rows[at]]]
+        return task_entry(model, task), depict(data, task, label, estimates.answer[task]), away[at] == 0
 
     return {
         "card": None,
@@ -120,6 +133,6 @@ def _comparisons(model: Estimator, worker: int) -> dict[str, Any]:
             "your estimated skill; higher is better": f"{estimates.skill[worker]:.2f}",
             "for the team’s median worker": f"{np.median(estimates.skill):.2f}",
         },
-        "furthest": [beside_answer(row) for row in rows[furthest]],
-        "closest": [beside_answer(row) for row in rows[closest]],
+        "furthest": [beside_answer(at) for at in furthest],
+        "closest": [beside_answer(at) for at in closest],
     }

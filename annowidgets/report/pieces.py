@@ -7,7 +7,7 @@ import numpy as np
 
 from annowidgets.cards import Cards
 from annowidgets.estimators.base import Estimator
-from annowidgets.report.labels import Run, runs, source_text
+from annowidgets.report.labels import Depiction, depict, source_text
 
 MOST_LABELS_A_TASK = 6
 
@@ -28,13 +28,13 @@ class TaskEntry(NamedTuple):
     code: int
     name: str
     source: str
-    answer: list[Run]
+    answer: Depiction
     confidence: float
     tie: bool
 
 
 class GivenLabel(NamedTuple):
-    label: list[Run]
+    label: Depiction
     workers: list[str]
     is_answer: bool
 
@@ -42,7 +42,7 @@ class GivenLabel(NamedTuple):
 def headline_figures(model: Estimator) -> dict[str, str]:
     layout, estimates = model.data_.coded.layout, model.estimates_
     return {
-        f"{model.data_.kind} labels": f"{layout.n_labels:,}",
+        f"labels ({model.data_.kind})": f"{layout.n_labels:,}",
         "tasks": f"{layout.n_tasks:,}",
         "workers": f"{layout.n_workers:,}",
         "tasks with gold": f"{len(model.gold_.labels):,}",
@@ -75,7 +75,7 @@ def most_mistaken(cards: Cards, count: int) -> list[int]:
 def task_entry(model: Estimator, code: int) -> TaskEntry:
     data, estimates = model.data_, model.estimates_
     task = data.coded.tasks[code]
-    answer = runs(data, task, estimates.answer[code])
+    answer = depict(data, code, estimates.answer[code])
     confidence, tie = float(estimates.confidence[code]), bool(estimates.tie[code])
     return TaskEntry(code, str(task), source_text(data, task), answer, confidence, tie)
 
@@ -97,7 +97,9 @@ def given_labels(model: Estimator, task: int) -> tuple[list[GivenLabel], int]:
     shown = sorted(givers, key=lambda label: label != answer)[:MOST_LABELS_A_TASK]
     labels = [
         GivenLabel(
-            runs(model.data_, coded.tasks[task], coded.distinct[label]), givers[label], label == answer
+            depict(model.data_, task, coded.distinct[label], estimates.answer[task]),
+            givers[label],
+            label == answer,
         )
         for label in shown
     ]

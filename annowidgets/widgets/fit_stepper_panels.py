@@ -1,15 +1,18 @@
 """What the stepper shows of one snapshot; js/teaching/stepper.ts draws it."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from annowidgets.analysis.embedding import embed_task
-from annowidgets.cards import Cards
+from annowidgets.cards import Cards, has_cards
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.estimators.clustering import ClusteringDawidSkene
+from annowidgets.estimators.items import Items
 from annowidgets.estimators.mas import MAS
 from annowidgets.models.arrays import FloatArray, IntArray
 from annowidgets.report.labels import clip
@@ -17,6 +20,7 @@ from annowidgets.report.labels import clip
 MOST_CLUSTERS = 6
 MOST_CLASSES = 50
 
+_IS_CORRECT = re.compile(r"TP|TN|other correct|(.*) → \1")
 _PYMC_LESSONS = {
     "map": "PyMC moves the labels' points and the workers' errors together, to the most probable picture.",
     "advi": "PyMC fits an approximate posterior around the points and the workers' errors.",
@@ -106,19 +110,25 @@ def class_panel(model: ClassEstimator, task: int, worker: int) -> dict[str, Any]
         words = [items.words[item] if items.words else f"token {at + 1}" for at, item in enumerate(own)]
     else:
         words = [str(model.data_.coded.tasks[task])]
-    card = Cards(model).card(name)
-    clusters = []
-    if isinstance(model, ClusteringDawidSkene) and model.features_.names:
-        largest = sorted(card.mistakes, key=lambda cluster: -cluster.size)[:MOST_CLUSTERS]
-        clusters = [
-            {"category": each.category, "size": each.size, "description": each.title} for each in largest
-        ]
     return {
         "names": probabilities.columns.astype(str).tolist(),
         "items": [
-            {"name": word, "probabilities": row}
-            for word, row in zip(words, probabilities.to_numpy().round(4).tolist(), strict=True)
+            {"name": word, "votes": _votes(items, item), "probabilities": row}
+            for word, item, row in zip(words, own, probabilities.to_numpy().round(4).tolist(), strict=True)
         ],
-        "confusion": vars(card.confusion),
-        "clusters": clusters,
+        "confusion": vars(Cards(model).card(name).confusion) if has_cards(model.data_) else None,
+        "clusters": _mistake_clusters(model, name),
     }
+
+
+def _votes(items: Items, item: int) -> str:
+    given = Counter(str(items.classes[label]) for label in items.votes.label[items.votes.item == item])
+    return ", ".join(f"{count} {label}" for label, count in given.most_common(4))
+
+
+def _mistake_clusters(model: ClassEstimator, worker: Any) -> list[dict[str, Any]]:
+    if not isinstance(model, ClusteringDawidSkene) or not model.features_.names:
+        return []
+    own = model.clusters_[model.clusters_["worker"] == worker]
+    mistakes = own[~own["category"].astype(str).map(_IS_CORRECT.fullmatch).astype(bool)]
+    return mistakes.nlargest(MOST_CLUSTERS, "size")[["category", "size", "description"]].to_dict("records")

@@ -51,6 +51,7 @@ def _slider(name: str, value: Any) -> Any:
         tooltip=tooltip,
         readout_format="d" if whole else ".2f" if name == "skill_spread" else ".0%",
         layout={"width": "auto"},
+        style={"description_width": "92px"},
     )
 
 

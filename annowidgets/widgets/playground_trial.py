@@ -55,9 +55,9 @@ class Trial:
         self.best_pick = float(np.mean([own.max() for own in self.quality]))
 
     def telling_task(self) -> int:
-        """The task on which the vote loses most. Gold does not move the vote, so it stays the same task."""
-        lost = np.array([own.max() for own in self.quality]) - self.by_task["Vote"].to_numpy()
-        return int(np.argmax(lost))
+        """Where both the vote and SAD miss a good label. Gold moves neither, so it stays the same task."""
+        best = np.array([own.max() for own in self.quality])
+        return int(np.argmax(best - self.by_task[["Vote", "SAD"]].max(axis=1).to_numpy()))
 
     def commentary(self) -> str:
         colluding = self.habits == "colluder"
@@ -69,8 +69,8 @@ class Trial:
             remedy = "Add more gold." if self.n_gold else "Agreement alone cannot reveal that: add gold."
             return f"The colluders agree, so MAS trusts them and their wrong answers win. {remedy}"
         if colluding.any() and scores["MAS"] > scores["Vote"] + BEHIND:
-            how = "Gold has exposed the colluders" if self.n_gold else "MAS sees through the colluders"
-            return f"{how}: it follows the honest workers, while the vote still counts heads."
+            how = "Gold has exposed the colluders" if self.n_gold else "The colluders are outnumbered"
+            return f"{how}: MAS follows the honest workers, while the vote still counts heads."
         if colluding.any():
             return (
                 "The colluders are too few to take over. Add more, until they outnumber the honest workers."

@@ -37,7 +37,9 @@ function allMembers(cluster: Cluster, desk: Desk, shown: number): Child {
   const inFull = desk.members.has(cluster.id);
   const link = (text: string, key: string, act: () => void) =>
     button(text, act, { class: "aw-c-link", "data-key": `${cluster.id} ${key}` });
-  const more = inFull ? `Show ${Math.min(left, MEMBERS_A_PAGE)} more of ${left}` : `Show all ${cluster.size}`;
+  const more = inFull
+    ? `Show ${Math.min(left, MEMBERS_A_PAGE)} more of ${left.toLocaleString("en")}`
+    : `Show all ${cluster.size.toLocaleString("en")}`;
   return h(
     "div",
     { class: "aw-c-more" },

@@ -28,7 +28,10 @@ function chooser(example: Example, desk: Desk, key: string): HTMLElement {
     desk.redraw(`${key} wrong`);
   };
   let choices: Child = classes.map((name, index) =>
-    button(name, () => choose(name), { "data-key": `${key} class ${index}` }),
+    button(name, () => choose(name), {
+      class: `aw-button ${name === example.inferred ? "aw-primary" : ""}`,
+      "data-key": `${key} class ${index}`,
+    }),
   );
   if (classes.length > MOST_CLASS_BUTTONS) {
     const options = classes.map((name) => h("option", { value: name }, name));

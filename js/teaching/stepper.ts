@@ -91,7 +91,8 @@ export function mountStepper(root: HTMLElement, request: Request) {
   const picture = new TaskPicture();
   const lesson = h("p", { class: "aw-t-lesson", role: "status" });
   const [objective, workers] = [h("section"), h("section")];
-  const [left, right, title, hint] = [h("div"), h("div"), h("b"), h("span")];
+  const [left, right, title] = [h("div"), h("div"), h("b")];
+  const [topic, hint] = [h("span"), h("span")];
   const chooser = (name: string) =>
     h("select", {
       class: "aw-input",
@@ -151,14 +152,15 @@ export function mountStepper(root: HTMLElement, request: Request) {
     h(
       "div",
       { class: "aw-t-columns" },
-      h("section", {}, heading(hint, null, taskList), left),
+      h("section", {}, heading(topic, hint, taskList), left),
       h("section", {}, workerHeading, right),
     ),
   );
 
   function showTask({ embedding, classes, source, task }: Frame): void {
     workerHeading.hidden = !classes;
-    fill(hint, classes ? "E-step" : "The task's labels around the truth");
+    fill(topic, classes ? "E-step" : "Embedding");
+    fill(hint, classes ? "from the votes to the likely truth" : "one task's labels around its truth");
     if (classes) {
       fill(left, source && h("p", { class: "aw-muted" }, source), expectation(classes));
       fill(right, maximisation(classes));
@@ -188,7 +190,14 @@ export function mountStepper(root: HTMLElement, request: Request) {
       fill(title, frame.title);
       fill(lesson, frame.lesson, " ", h("b", {}, frame.changes));
       const loss = frame.losses[frame.n_losses - 1];
-      fill(objective, heading("Objective", loss?.toPrecision(6)), curve(frame));
+      fill(
+        objective,
+        heading("Objective", [
+          loss && `${loss.toPrecision(6)}; `,
+          `${frame.classes ? "higher" : "lower"} is better`,
+        ]),
+        curve(frame),
+      );
       const some = frame.workers.length < frame.n_workers ? `the ${frame.workers.length} busiest; ` : "";
       fill(workers, heading("Worker skill", `${some}a line marks the step before`), skills(frame));
       setOptions(taskList, frame.tasks, frame.task);
