@@ -15,13 +15,23 @@ _BASE_CORRELATION, _PER_OBSERVED = 0.12, 3.0
 _DOUBT_ALONE, _DOUBT_DISSENT = 0.3, 0.1
 
 
-def correlation_sums(votes: Votes, best: IntArray) -> FloatArray:
-    """The four sums that `error_correlation` needs. Those of partitions add up."""
+def mistake_counts(votes: Votes, best: IntArray, n_labels: int) -> FloatArray:
+    """Mistakes and labels by worker, and by true class too if `n_labels` in all suffice. Partitions add up."""
+    by_class = votes.n_classes * votes.n_workers <= 4 * n_labels
+    row, size = _rows(votes, best, by_class), votes.n_workers * (votes.n_classes if by_class else 1)
     wrong = votes.label != best[votes.item]
-    row = best[votes.item] * votes.n_workers + votes.worker
-    if votes.n_classes * votes.n_workers > 4 * len(row):
-        row = votes.worker
-    usual = np.bincount(row, votes.weight * wrong) / np.maximum(np.bincount(row, votes.weight), 1e-9)
+    return np.stack([np.bincount(row, votes.weight * wrong, size), np.bincount(row, votes.weight, size)])
+
+
+def _rows(votes: Votes, best: IntArray, by_class: bool) -> IntArray:
+    return best[votes.item] * votes.n_workers + votes.worker if by_class else votes.worker
+
+
+def correlation_sums(votes: Votes, best: IntArray, counts: FloatArray | None = None) -> FloatArray:
+    """The four sums that `error_correlation` needs. Those of partitions add up, given the whole's `counts`."""
+    mistakes, labels = mistake_counts(votes, best, len(votes.item)) if counts is None else counts
+    wrong, row = votes.label != best[votes.item], _rows(votes, best, len(labels) > votes.n_workers)
+    usual = mistakes / np.maximum(labels, 1e-9)
     surprise = votes.weight * (wrong - usual[row])
     squares, n_voters = np.square(surprise).sum(), votes.n_voters
     products = np.square(np.bincount(votes.item, surprise)).sum() - squares

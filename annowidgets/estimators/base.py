@@ -41,6 +41,10 @@ class Estimator(ABC):
 
     def iter_fit(self, data: Any, true_labels: Any = None, previous: Self | None = None) -> Iterator[Step]:
         """Fits one iteration at a time. `previous`, fitted to the same data, lends the work it has done."""
+        if type(data).__module__.startswith("dask"):
+            from annowidgets.estimators.distributed.driver import distributed_steps
+
+            return distributed_steps(self, data, true_labels)
         data = as_annotations(data, getattr(self, "kind", None), getattr(self, "distance", None))
         if previous is not None and getattr(previous, "data_", None) is not data:
             previous = None
@@ -82,7 +86,7 @@ class Estimator(ABC):
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def _repr_html_(self) -> str | None:
-        if "estimates_" not in vars(self):
+        if not isinstance(vars(self).get("data_"), Annotations):
             return None
         from annowidgets.charts import summary_html
 

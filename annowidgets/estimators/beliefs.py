@@ -11,7 +11,7 @@ from annowidgets.estimators.items import Items
 from annowidgets.models.arrays import BoolArray, FloatArray, IntArray, ObjectArray
 from annowidgets.models.calibration import skill_from
 from annowidgets.models.many_classes import ANY_OTHER
-from annowidgets.models.votes import NO_GOLD
+from annowidgets.models.votes import NO_GOLD, Votes
 
 TIE = 1e-9
 _LEAST_PROBABILITY = 1e-12
@@ -72,6 +72,14 @@ def choose(probability: FloatArray, candidates: IntArray | None = None) -> tuple
     return best, leading.sum(axis=1) > 1
 
 
+def skill_sums(votes: Votes, beliefs: Beliefs) -> tuple[FloatArray, FloatArray]:
+    """By worker: the expected number of right labels, and of labels. Those of partitions add up."""
+    # Only labels that something could have contradicted count: nobody earns trust by working alone.
+    checked = votes.checked(beliefs.gold)
+    right = votes.per_worker(checked * beliefs.of(beliefs.posterior, votes.item, votes.label))
+    return right, votes.per_worker(checked)
+
+
 def estimates_of(
     data: Annotations,
     gold: Gold,
@@ -107,11 +115,7 @@ def estimates_of(
         labels = data.coded.distinct[data.coded.label[answer_row]]
         answer_row[[ours != theirs for ours, theirs in zip(answer, labels, strict=True)]] = -1
 
-    # Only labels that something could have contradicted count: nobody earns trust by working alone.
-    checked = votes.checked(beliefs.gold)
-    n_checked = votes.per_worker(checked)
-    right = votes.per_worker(checked * beliefs.of(beliefs.posterior, votes.item, votes.label))
-    skill, low, high = skill_from(right, n_checked)
+    skill, low, high = skill_from(*skill_sums(votes, beliefs))
 
     error = 1 - given
     difficulty = np.bincount(layout.task, layout.vote * error) / np.bincount(layout.task, layout.vote)

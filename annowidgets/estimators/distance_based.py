@@ -81,14 +81,20 @@ class Measured:
         return replace(estimates, answer=answer, answer_row=row)
 
 
-def measure(distances: LabelDistances, gold: Gold) -> Measured:
+def distances_to_gold(distances: LabelDistances, gold: Gold) -> FloatArray:
+    """By row; NaN where its task has no gold."""
     data, layout = distances.data, distances.data.coded.layout
     whole = {task: label for task, label in gold.labels.items() if data.kind != "tags" or None not in label}
     to_gold = np.full(layout.n_labels, np.nan)
     for task, values in distances.to_labels(whole).items():
         to_gold[layout.rows(task)] = values
+    return to_gold
+
+
+def measure(distances: LabelDistances, gold: Gold) -> Measured:
+    data, to_gold = distances.data, distances_to_gold(distances, gold)
     if distances not in _SURVEYED:
-        seen = Disagreement(layout, distances.pairs)
+        seen = Disagreement(data.coded.layout, distances.pairs)
         survey = take_survey(total_of(Evidence(seen, to_gold)), distances.ceiling, distances.is_score)
         _SURVEYED[distances] = seen, survey
     seen, survey = _SURVEYED[distances]

@@ -1,0 +1,1 @@
+"""Fits to a Dask DataFrame, for data that one machine cannot hold. Only this package imports Dask."""

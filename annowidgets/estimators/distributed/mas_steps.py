@@ -1,0 +1,72 @@
+"""MAS's EM over partitions: the local numerics, with only per-worker sums sent between iterations."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import Gold
+from annowidgets.estimators.base import Step
+from annowidgets.estimators.distance_based import Measured, distances_to_gold
+from annowidgets.estimators.distances import LabelDistances
+from annowidgets.estimators.distributed import partitions
+from annowidgets.estimators.distributed.results import Answers, answers_of, joined
+from annowidgets.estimators.mas import MAS, gold_notes
+from annowidgets.estimators.merging import merge_unless, objection_to_merging
+from annowidgets.kinds.registry import kind_of_metric
+from annowidgets.models import mas
+from annowidgets.models.disagreement import Disagreement, Evidence
+from annowidgets.models.survey import take_survey
+
+_Distances = tuple[LabelDistances, Gold, Evidence]
+
+
+def mas_steps(model: MAS, frame: Any, gold: dict[str, Any]) -> Iterator[Step]:
+    model._check_settings()
+    model = type(model)(**model.get_params())
+    yield Step("shuffling", 0)
+    frames, distance = partitions.by_task(frame), model.distance
+    kind = model.kind or ("object" if callable(distance) else kind_of_metric(distance or ""))
+    sample = LabelDistances(partitions.read_quietly(partitions.sample_of(frames), kind), distance)
+    objection = objection_to_merging(sample) if model.merge else None
+    parts, workers = partitions.annotations_of(frames, sample.kind)
+    del frames
+
+    yield Step("distances", 0)
+    measured = parts.map(_measure, model, gold)
+    evidence = measured.map(_evidence)
+    survey = take_survey(evidence.total, sample.ceiling, sample.is_score)
+    begun = mas.start(evidence.total, survey, model.worker_scale, model.task_scale)
+    for iteration, fit in enumerate(mas.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)):  # noqa: B007
+        yield Step("em", iteration)
+    answers = measured.gather(_mas_answers, model, fit, mas.calibration_of(evidence.total, fit), objection)
+    fitted = joined(model, answers, workers, gold)
+    fitted.worker_error_ = fitted.workers_["worker_error"] = mas.worker_errors(fit) * survey.unit
+    fitted.inference_, fitted.solution_, fitted.diagnostics_ = "em", None, {}
+    fitted.distance_scale_ = survey.scale
+    yield Step("em", iteration, lambda: fitted)
+
+
+def _measure(data: Annotations, model: MAS, gold: dict[str, Any]) -> _Distances:
+    distances, own = LabelDistances(data, model.distance, 1, model.cache), partitions.own_gold(data, gold)
+    seen = Disagreement(data.coded.layout, distances.pairs)
+    return distances, own, Evidence(seen, distances_to_gold(distances, own))
+
+
+def _evidence(part: _Distances) -> Evidence:
+    return part[2]
+
+
+def _n_gold(evidence: Evidence) -> int:
+    return int(evidence.has_gold.sum())
+
+
+def _mas_answers(
+    part: _Distances, model: MAS, fit: mas.Fit, calibration: Any, objection: str | None
+) -> Answers:
+    distances, gold, evidence = part
+    measured = Measured(distances.data, gold, distances, evidence, fit.survey)
+    scores = mas.score(evidence, fit, calibration)
+    estimates = measured.estimates(scores, mas.skills(fit), fit.loss_history, gold_notes(fit))
+    if model.merge:
+        estimates = merge_unless(objection, distances.data, estimates, scores.weights, 1).estimates
+    return answers_of(model._concluded(measured, estimates, scores.weights))
