@@ -13,7 +13,7 @@ from .chains import Chains
 from .coupling import ClusterState, Coupling
 from .dawid_skene import evidence, has_converged, parameters_from, prior_counts, rule_out, sums_of
 from .tag_prior import TagPrior, TagWeights
-from .votes import Votes, settled, softmax
+from .votes import NO_GOLD, Votes, settled, softmax
 
 TAGGER_CORRELATION = 0.1
 """Taggers overlook the same words, so against the features n of them count as n / (1 + 0.1 (n − 1))."""
@@ -107,10 +107,10 @@ def iterate(problem: Problem, n_iter: int, tol: float, warm: State | None = None
             fitted = coupling.members.maximise(counts, mixtures.alive)
             if clusters.gibbs:
                 sampled = coupling.sample(fitted, scores, probability, rng)
-            from_clusters, responsibility, log_prior = coupling.evidence(fitted)
+            from_clusters, responsibility, rest = coupling.evidence(fitted)
             mixtures = replace(mixtures, responsibility=responsibility)
             scores += from_clusters
-            objective += log_prior
+            objective += rest
 
         if tags and weights:
             probability, weights, rest = tags.posterior(tags.refit(weights, probability), scores)
@@ -175,7 +175,9 @@ def _use_features(
             pattern = clusters.pattern if scale else np.zeros_like(clusters.pattern)
             tilt = None
             if sequences.word is not None:
-                ratios, usual = feature_evidence.from_words(first, sequences.word, pattern)
+                ratios, usual = feature_evidence.from_words(
+                    first, sequences.word, pattern, problem.gold != NO_GOLD
+                )
                 if word_scale := feature_evidence.useful_scale(ratios, usual, from_labels):
                     tilt = np.exp(word_scale * ratios)
             if scale or tilt is not None:

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import FloatArray, IntArray
+from .arrays import BoolArray, FloatArray, IntArray
 from .categories import RARE, Assignment, Categories, Clustering
 from .mixtures import Members, Mixtures, Scores, expect
 from .votes import Votes, one_hot
 
 # In the default form a category speaks about the truth once it has this many labels, with half its
 # full strength at `_LABELS_PER_PARAMETER`: a small one has merely learnt its own members.
-# From a strength of about 0.5, explaining the features pays better than explaining the votes.
-_ENOUGH_LABELS, _LABELS_PER_PARAMETER, _FULL_STRENGTH = 20, 2.0, 0.2
+_ENOUGH_LABELS, _LABELS_PER_PARAMETER, _FULL_STRENGTH = 20, 2.0, 0.1
 _GIBBS_BURN_IN, _GIBBS_SAMPLES = 5, 20
 
 
@@ -34,7 +33,8 @@ class Coupling:
     """`kinds` maps each class to the class that categories use: B-PER and I-PER are both PER.
 
     As printed, an item's features count once for each of its workers. Otherwise they count once in all,
-    and only for how far a worker's clusters depart from the features of the true class at large.
+    only for how far a worker's clusters depart from the features of the true class at large, and only
+    where workers disagree. Else the mixtures gain by recruiting items that everyone got right.
     """
 
     def __init__(
@@ -59,7 +59,11 @@ class Coupling:
         )
         self._scale = 1.0 if as_printed else float(votes.n_voters.mean())
         weight = votes.weight if as_printed else votes.weight / votes.n_voters[votes.item]
-        self._spread = votes.by_item(self._cell, len(cells), weight)
+        heard = np.ones(len(weight), dtype=bool) if as_printed else _disputed(votes, given)
+        self._spread = votes.by_item(self._cell, len(cells), weight * heard).copy()
+        self._spread.eliminate_zeros()
+        undisputed = votes.by_item(self._cell, len(cells), weight * ~heard)
+        self._fixed_weights = undisputed.T @ (start @ self._to_kinds)
         (worker, cell_given), cell_pattern = np.divmod(cells // n_patterns, n_kinds), cells % n_patterns
         key = categories.key(worker[:, None], np.arange(n_kinds), cell_given[:, None])
 
@@ -95,12 +99,12 @@ class Coupling:
         return mixtures.responsibility * self._member_weights(probability)[:, None]
 
     def evidence(self, scores: Scores) -> tuple[FloatArray, FloatArray, float]:
-        """Log-likelihoods by item and class, the members' responsibilities, and the mixtures' log prior."""
+        """Log-likelihoods by item and class, the members' responsibilities, and the rest of the objective."""
         responsibility, log_likelihood = expect(scores)
         by_member = self._strength[self.members.group] * (log_likelihood - self._reference)
-        by_kind = self._spread @ np.append(by_member, 0.0)[self._member]
-        log_prior = float(self._strength @ scores.log_prior) / self._scale
-        return by_kind.T[self.kinds].T, responsibility, log_prior
+        by_cell = np.append(by_member, 0.0)[self._member]
+        rest = self._strength @ scores.log_prior / self._scale + (self._fixed_weights * by_cell).sum()
+        return (self._spread @ by_cell).T[self.kinds].T, responsibility, float(rest)
 
     def sample(
         self,
@@ -134,7 +138,7 @@ class Coupling:
         return ClusterState(self.start, mixtures, Assignment(self._keys, cluster))
 
     def _cell_weights(self, probability: FloatArray) -> FloatArray:
-        return self._spread.T @ (probability @ self._to_kinds) * self._scale
+        return (self._spread.T @ (probability @ self._to_kinds) + self._fixed_weights) * self._scale
 
     def _member_weights(self, probability: FloatArray) -> FloatArray:
         weights = self._cell_weights(probability).ravel()
@@ -148,3 +152,10 @@ class Coupling:
         mixtures = members.fit(weights.ravel(), self.how.n_clusters, self.how.n_init, self.how.seed)
         scores = members.maximise(mixtures.responsibility * weights.reshape(-1, 1), mixtures.alive)
         return expect(scores)[1].reshape(weights.shape)
+
+
+def _disputed(votes: Votes, given: IntArray) -> BoolArray:
+    """By label: whether its item was given more than one class."""
+    any_given = np.empty(votes.n_items, dtype=given.dtype)
+    any_given[votes.item] = given
+    return (np.bincount(votes.item, given != any_given[votes.item]) > 0)[votes.item]

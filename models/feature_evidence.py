@@ -3,13 +3,14 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import FloatArray, IntArray
+from .arrays import BoolArray, FloatArray, IntArray
 from .votes import one_hot, softmax
 
 _SCALES = (0.1, 0.2, 0.4, 0.7, 1.0)
 # In nats. Features that say nothing gain about zero.
 _LEAST_GAIN = 5.0
 _FEATURE_PRIOR, _WORD_PRIOR = 10.0, 2.0
+_GOLD_WEIGHT = 5.0
 
 
 def from_features(probability: FloatArray, pattern: IntArray, patterns: csr_array) -> FloatArray:
@@ -28,13 +29,18 @@ def from_features(probability: FloatArray, pattern: IntArray, patterns: csr_arra
     return ratios
 
 
-def from_words(probability: FloatArray, word: IntArray, pattern: IntArray) -> tuple[FloatArray, FloatArray]:
+def from_words(
+    probability: FloatArray, word: IntArray, pattern: IntArray, is_gold: BoolArray
+) -> tuple[FloatArray, FloatArray]:
     """Log ratios of a word's tags elsewhere to its pattern's usual tags; and the log of the latter."""
     by_pattern = one_hot(pattern, int(pattern.max()) + 1) @ probability + probability.mean(axis=0) + 1e-6
     usual = (by_pattern / by_pattern.sum(axis=1, keepdims=True))[pattern]
     sum_words = one_hot(word, int(word.max()) + 1)
-    seen = np.maximum((sum_words @ probability)[word] - probability, 0)
-    expected = np.maximum((sum_words @ usual)[word] - usual, 0)
+    weight = np.where(is_gold, _GOLD_WEIGHT, 1.0)[:, None]
+    seen, expected = (
+        np.maximum((sum_words @ own).take(word, axis=0) - own, 0)
+        for own in (probability * weight, usual * weight)
+    )
     return np.log((seen + _WORD_PRIOR) / (expected + _WORD_PRIOR)), np.log(usual)
 
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from math import comb, log
 
 import numpy as np
-from scipy.special import xlogy
 
 from .arrays import BoolArray, FloatArray, IntArray
 
@@ -20,7 +19,8 @@ ANY, ENTITY, SAME = -1, -2, -3
 LEAST_MEMBERS = 5
 _FALSE_ALARMS = 0.01
 """A bound on the chance that a worker who errs at random gets a finding."""
-_LEAST_ODDS_RATIO, _LEAST_OVER_OTHERS, _LEAST_TEAM_RATE = 3.0, 1.25, 0.1
+_LEAST_ODDS_RATIO, _LEAST_OVER_OTHERS = 3.0, 1.25
+_LEAST_TEAM_ODDS_RATIO, _LEAST_TEAM_RATE = 1.5, 0.02
 _MOST_FINDINGS, _MOST_PAIRS = 8, 20
 # In nats: what a finding already on show may fall short by and stay, so that cards do not flicker.
 _GRACE = 3.0
@@ -99,7 +99,8 @@ def log_likelihood_ratio(a: FloatArray, n: FloatArray, b: FloatArray, m: FloatAr
 
     def fit(hits: FloatArray, total: FloatArray) -> FloatArray:
         hits, misses = np.maximum(hits, 0), np.maximum(total - hits, 0)
-        return xlogy(hits, hits) + xlogy(misses, misses) - xlogy(hits + misses, hits + misses)
+        total = np.maximum(hits + misses, 1e-300)
+        return hits * np.log(hits / total + 1e-300) + misses * np.log(misses / total + 1e-300)
 
     return np.where(a * m > b * n, fit(a, n) + fit(b, m) - fit(a + b, n + m), 0.0)
 
@@ -155,10 +156,11 @@ class _Search:
         bar = self._bar + np.array([log(3 * comb(n_features, len(rule))) for rule in rules])
 
         odds, rest_odds = (hits + 0.5) / (chances - hits + 0.5), (rest_hits + 0.5) / (rest - rest_hits + 0.5)
-        notable = (size >= LEAST_MEMBERS) & (odds >= _LEAST_ODDS_RATIO * rest_odds)
+        notable = size >= LEAST_MEMBERS
         if self.for_team:
-            notable &= size >= _LEAST_TEAM_RATE * met
+            notable &= (odds >= _LEAST_TEAM_ODDS_RATIO * rest_odds) & (size >= _LEAST_TEAM_RATE * met)
         else:
+            notable &= odds >= _LEAST_ODDS_RATIO * rest_odds
             notable &= size * others_met >= _LEAST_OVER_OTHERS * others_hits * met
         return np.where(notable, log_likelihood_ratio(hits, chances, rest_hits, rest) - bar, -np.inf)
 

@@ -10,7 +10,7 @@ import numpy as np
 from annowidgets.cards import wording
 from annowidgets.cards.ledger import Ledger, plain
 from annowidgets.cards.records import Cluster
-from annowidgets.cards.word_groups import group_name
+from annowidgets.cards.word_groups import group_name, typical_words
 from annowidgets.estimators.naming import category_name, describe
 from annowidgets.estimators.word_features import PARTS_OF_SPEECH
 from annowidgets.models.arrays import BoolArray, IntArray
@@ -18,7 +18,7 @@ from annowidgets.models.findings import ANY, ENTITY, LEAST_MEMBERS, SAME, Findin
 
 TEAM = "team"
 _EXAMPLES, _MOST_FOLDED, _MOST_PROPOSERS, _SAMPLE = 4, 6, 40, 2000
-_NEARLY_ALL = 0.75
+_NEARLY_ALL, _WORTH_SPLITTING = 0.75, 40
 _IN_TITLES = {"capitalised", "all-capital", "lower-case", *PARTS_OF_SPEECH}
 
 Shown = tuple[Cluster, IntArray]
@@ -40,7 +40,9 @@ class Grouping:
     def mistakes(self) -> list[Shown]:
         """The findings, largest first; then what is left of each category, and the scraps together."""
         left, cells = self.wrong.copy(), self.cells
-        found = [self._mistake(finding, is_finding=True) for finding in self.findings]
+        found = [
+            self._mistake(part, is_finding=True) for whole in self.findings for part in self._parts(whole)
+        ]
         for finding in self.findings:
             left &= ~finding.hits[self.cell]
 
@@ -55,9 +57,8 @@ class Grouping:
                     chances = chances & ~finding.chances if (hits & finding.hits).any() else chances
                 rest.append(self._mistake(Finding(rule, chances, hits & chances), is_finding=False))
                 left &= ~hits[self.cell]
-        if left.any():
-            rest.append(self._scraps("other mistakes", left))
-        return [*sorted(found, key=lambda shown: -shown[0].size), *rest]
+        scraps = [self._scraps("other mistakes", left)] if left.any() else []
+        return sorted([*found, *rest], key=lambda shown: (not shown[0].is_finding, -shown[0].size)) + scraps
 
     def correct(self) -> list[Shown]:
         """The mixture's clusters of right labels. Those that read alike are one; entities come first."""
@@ -82,13 +83,15 @@ class Grouping:
     def shared(self) -> list[Shown]:
         """The team's findings that are not down to a few workers."""
         ledger, found = self.ledger, []
-        for finding in self.findings:
+        for finding in (part for whole in self.findings for part in self._parts(whole)):
             cluster, rows = self._mistake(finding, is_finding=True)
             made, met = (
                 ledger.votes.per_worker(cells[self.cell]) for cells in (finding.hits, finding.chances)
             )
             sharing = np.flatnonzero((made >= 2) & (made >= met * cluster.rate / 2))
-            if len(sharing) >= max(min(3, max(len(met) - 1, 2)), 0.2 * (met >= 3).sum()):
+            if cluster.is_finding and len(sharing) >= max(
+                min(3, max(len(met) - 1, 2)), 0.2 * (met >= 3).sum()
+            ):
                 workers = ledger.data.coded.workers[sharing[np.argsort(-made[sharing], kind="stable")]]
                 comparison = (
                     f"{cluster.comparison[:-1]}, shared by {len(sharing):,} of {(met > 0).sum():,} workers."
@@ -122,6 +125,28 @@ class Grouping:
             majority = sorted(f for f in np.argsort(-shares, kind="stable")[:6].tolist() if shares[f] > 0.5)
             yield from (*combinations(majority, 2), *combinations(majority, 3))
 
+    def _parts(self, finding: Finding) -> Iterator[Finding]:
+        """A habit that takes in all kinds of words is shown as its mixture's clusters, narrowest first."""
+        members, cells = finding.hits[self.cell], self.cells
+        names_words = min(finding.rule.features, default=np.inf) < len(self.ledger.features.names)
+        if names_words or not self.are_tokens or members.sum() < _WORTH_SPLITTING:
+            yield finding
+            return
+        described = {self._telling(self.rows[cluster]) for cluster in self._largest(self._mixture, members)}
+        rules = [
+            replace(finding.rule, features=(*features, *finding.rule.features))
+            for features in sorted(described)
+            if len(features) > 1
+        ]
+        least = max(LEAST_MEMBERS, 0.02 * members.sum())
+        for rule in sorted(rules, key=lambda rule: cells.count @ (finding.hits & cells.matching(rule))):
+            matches = cells.matching(rule)
+            if cells.count @ (finding.hits & matches) >= least:
+                yield Finding(rule, finding.chances & matches, finding.hits & matches)
+                finding = Finding(finding.rule, finding.chances & ~matches, finding.hits & ~matches)
+        if cells.count @ finding.hits:
+            yield finding
+
     def _telling(self, rows: IntArray) -> tuple[int, ...]:
         """What nearly all of these labels have, as far as it belongs in a title."""
         shares, names = self.ledger.shares(rows), self.ledger.features.names
@@ -147,15 +172,14 @@ class Grouping:
                 features += [f for f in self._telling(rows) if ledger.features.names[f] in _IN_TITLES]
         else:
             action = wording.class_mistake(rule, names)
-        is_remainder = (self.cells.scope(rule)[1] & ~finding.hits & (self.cells.count > 0)).any()
-        title = (
-            self._titled(action, features) if rule.features or not is_remainder else f"{action} (the rest)"
-        )
+        cells = self.cells
+        is_remainder = (cells.scope(rule)[1] & cells.matching(rule) & ~finding.hits & (cells.count > 0)).any()
+        title = self._titled(action, features) if features or not is_remainder else f"{action} (the rest)"
         name = f"{'habit' if is_finding else 'rest'} {rule.true} {rule.given} {rule.features}"
         cluster, rows = self._cluster(
             name, self._category(rule), title, members, finding.chances, finding.hits
         )
-        return replace(cluster, is_finding=is_finding), rows
+        return replace(cluster, is_finding=is_finding and len(rows) >= LEAST_MEMBERS), rows
 
     def _category(self, rule: Rule) -> str:
         names = self.ledger.names
@@ -194,7 +218,7 @@ class Grouping:
             is_mistake=bool(ledger.wrong[rows[0]]),
             is_finding=False,
             title=title,
-            headline=wording.headline(title, len(rows), self._words(rows)),
+            headline=wording.headline(title, len(rows), typical_words(self._words(rows))),
             features=tuple(ledger.features.names[feature] for feature in majority),
             size=len(rows),
             chances=n_chances,

@@ -1,6 +1,8 @@
 """Everyday names for groups of English words. They only name a cluster; they play no part in finding it."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 _NATIONALITIES = """
 afghan african albanian algerian american angolan arab argentine argentinian armenian asian australian
@@ -35,11 +37,18 @@ _MOST = 0.6
 
 def group_name(words: Sequence[str]) -> str | None:
     """What most of these words are, if there is a name for it."""
-    groups = [_group(word) for word in words]
-    commonest = max(sorted(set(filter(None, groups))), key=groups.count, default=None)
-    return commonest if commonest and groups.count(commonest) >= _MOST * len(groups) else None
+    most = _MOST * len(words)
+    return next((name for name, count in Counter(map(_group, words)).items() if count >= most), None)
 
 
+def typical_words(words: Sequence[str]) -> list[str]:
+    """The words worth quoting: those of the group, if there is one, and not bare punctuation."""
+    if name := group_name(words):
+        return [word for word in words if _group(word) == name]
+    return [word for word in words if any(map(str.isalnum, word))] or list(words)
+
+
+@lru_cache(maxsize=2**14)
 def _group(word: str) -> str | None:
     stem = word.lower().rstrip(".")
     if word[:1].isupper() and (group := _GROUP_OF.get(stem) or _GROUP_OF.get(stem.removesuffix("s"))):

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations, as_annotations
-from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator, Step
 from annowidgets.estimators.beliefs import Beliefs
 from annowidgets.estimators.items import Items, items_of
@@ -102,16 +100,6 @@ class ClassEstimator(Estimator):
         if any(isinstance(label, list) for label in classes):
             return pd.Index([self.data_.kind_spec.to_text(label) for label in classes], name="label")
         return pd.Index(self.data_.label_series(classes, pd.RangeIndex(len(classes))), name="label")
-
-
-def require_one_of(name: str, value: Any, *choices: Any) -> None:
-    if not any(type(value) is type(choice) and value == choice for choice in choices):
-        raise InputError(f"{name}={value!r} is unknown. Use one of {', '.join(map(repr, choices))}.")
-
-
-def require_count(name: str, value: Any, least: int, also: str = "") -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name}={value!r} cannot be used. Give a whole number from {least} up{also}.")
 
 
 def whole_label_notes(data: Annotations, items: Items) -> tuple[str, ...]:

@@ -12,12 +12,12 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.class_based import require_count, require_one_of
 from annowidgets.estimators.class_fit import ClassFit
 from annowidgets.estimators.dawid_skene import ConfusionEstimator
 from annowidgets.estimators.features import Features, features_of
 from annowidgets.estimators.items import Items, items_of
 from annowidgets.estimators.naming import category_name, describe
+from annowidgets.estimators.settings import check_choice, check_count
 from annowidgets.models.arrays import IntArray
 from annowidgets.models.categories import Assignment, Categories, Clustering, cluster_labels
 from annowidgets.models.class_em import Clusters
@@ -96,14 +96,16 @@ class ClusteringDawidSkene(ConfusionEstimator):
 
     def _check_settings(self) -> None:
         self._check_stopping()
-        if not (isinstance(self.n_clusters, str) and self.n_clusters == "auto"):
-            require_count("n_clusters", self.n_clusters, 1, ", or 'auto'")
-        require_count("n_init", self.n_init, 1)
+        if not isinstance(self.n_clusters, str):
+            check_count("n_clusters", self.n_clusters)
+        elif self.n_clusters != "auto":
+            raise InputError(f"n_clusters={self.n_clusters!r} must be a whole number or 'auto'.")
+        check_count("n_init", self.n_init)
         if self.random_state is not None:
-            require_count("random_state", self.random_state, 0, ", or None")
-        require_one_of("form", self.form, "default", "paper", "baseline")
-        require_one_of("binary", self.binary, False, True)
-        require_one_of("e_step", self.e_step, "exact", "gibbs")
+            check_count("random_state", self.random_state, least=0)
+        check_choice("form", self.form, ("default", "paper", "baseline"))
+        check_choice("binary", self.binary, (False, True))
+        check_choice("e_step", self.e_step, ("exact", "gibbs"))
         if self.e_step == "gibbs" and self.form != "paper":
             raise InputError("e_step='gibbs' is the printed model's sampler: use it with form='paper'.")
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -15,13 +14,9 @@ from annowidgets.data.wording import listed
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.beliefs import estimates_of
-from annowidgets.estimators.class_based import (
-    ClassEstimator,
-    require_count,
-    require_one_of,
-    whole_label_notes,
-)
+from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
 from annowidgets.estimators.class_fit import ClassFit, WarmStart
+from annowidgets.estimators.settings import check_choice, check_count, check_number
 from annowidgets.models.arrays import FloatArray
 from annowidgets.models.class_em import State
 
@@ -34,9 +29,8 @@ class ConfusionEstimator(ClassEstimator):
     warm_start_: WarmStart | None
 
     def _check_stopping(self) -> None:
-        require_count("n_iter", self.n_iter, 0)
-        if not isinstance(self.tol, Real) or not self.tol >= 0:
-            raise InputError(f"tol={self.tol!r} cannot be used. Give a number from 0 up.")
+        check_count("n_iter", self.n_iter, least=0)
+        check_number("tol", self.tol)
 
     def _run(
         self,
@@ -116,7 +110,7 @@ class DawidSkene(ConfusionEstimator):
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
         self._check_stopping()
-        require_one_of("initial_error_strategy", self.initial_error_strategy, None, "addition", "assign")
+        check_choice("initial_error_strategy", self.initial_error_strategy, (None, "addition", "assign"))
         items = self._items_of(data)
         fit = ClassFit(data, gold.labels, items, items, chained=True)
         if self._initial_error is not None:

@@ -13,7 +13,8 @@ from annowidgets.data.wording import listed
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.beliefs import Beliefs, choose, estimates_of
-from annowidgets.estimators.class_based import ClassEstimator, require_one_of, whole_label_notes
+from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
+from annowidgets.estimators.settings import check_choice
 from annowidgets.models.arrays import FloatArray
 from annowidgets.models.calibration import wilson_interval
 from annowidgets.models.many_classes import shortlist
@@ -53,7 +54,7 @@ class MajorityVote(ClassEstimator):
         return self.fit(data, true_labels, skills).probas_
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
-        require_one_of("on_missing_skill", self.on_missing_skill, "error", "ignore", "value")
+        check_choice("on_missing_skill", self.on_missing_skill, ("error", "ignore", "value"))
         items = self._items_of(data)
         marks, classes = items.encode(data, gold.labels)
         votes = replace(items.votes, n_classes=len(classes))

@@ -73,7 +73,7 @@ def token_columns(data: Annotations, items: Items) -> tuple[list[Column], tuple[
 def text_columns(texts: list[str]) -> list[Column]:
     """The commonest words that are in some of the texts but not in most."""
     tokens = tokenize(texts, punctuation=False)
-    words = tokens.words()
+    words = tokens.spellings()
     word, text = np.divmod(
         np.unique(tokens.ids.astype(np.int64) * len(texts) + owners(tokens.sizes)), len(texts)
     )
