@@ -2,27 +2,24 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import traitlets
 
-from annowidgets.analysis.flags import flag_workers
 from annowidgets.data.gold import parse_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.review.guidance import Guidance
-from annowidgets.widgets.base import Widget, describe_error, pack
+from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.explorer_crowd import describe_data, describe_overview, describe_workers
+from annowidgets.widgets.explorer_findings import Findings
 from annowidgets.widgets.explorer_list import TaskList
 from annowidgets.widgets.explorer_still import explorer_html
 from annowidgets.widgets.explorer_task import describe_task, media_address
 from annowidgets.writers import formats_for, to_bytes
-
-REST_SECONDS = 0.4
-"""Quality and flags are worked out once the fit has rested this long, so that they never delay a refit."""
 
 
 class Explorer(Widget):
@@ -40,26 +37,28 @@ class Explorer(Widget):
         self._drawing = threading.RLock()
         self._answering: int | None = None
         self._is_outdated = False
-        self._rest: threading.Timer | None = None
+        self._findings = Findings(review, self._publish_findings)
         self._unsubscribe: Callable[[], None] = lambda: None
         self._list = TaskList(review)
         self._task = int(self._list.order[0])
         self._model: Estimator | None = None
         self._fit: dict[str, Any] = {"number": 0}
         self._listed_for: tuple[Any, ...] = ()
-        if review.selection is None:
-            review.selection = self._coded.tasks[self._task]
+        self._is_opening = review.selection is None
+        self._open_on_first_task()
         super().__init__(setup=pack(describe_data(review.data)), frame=pack(self._describe_frame()), **traits)
         self._unsubscribe = review.subscribe(self._on_review)
         if review.model is not self._model or review.status.phase != self._phase:
-            self._publish()
+            self._on_review("frame")
         self._await_rest()
 
     def handle(self, name: str, payload: dict[str, Any]) -> Any:
+        self._is_opening &= name in ("media", "overview")
+        answer: Callable[[], Any]
         if name.startswith("cards."):
-            answer = lambda: self._cards.handle(name.removeprefix("cards."), payload)  # noqa: E731
+            answer = partial(self._cards.handle, name.removeprefix("cards."), payload)
         elif hasattr(self, f"_on_page_{name}"):
-            answer = lambda: getattr(self, f"_on_page_{name}")(**payload)  # noqa: E731
+            answer = partial(getattr(self, f"_on_page_{name}"), **payload)
         else:
             return super().handle(name, payload)
         # One request can raise several events. They make one frame, which goes out ahead of the reply.
@@ -77,7 +76,7 @@ class Explorer(Widget):
     def close(self) -> None:
         if self.comm is not None:
             self._unsubscribe()
-            self._cancel_rest()
+            self._findings.cancel()
             self.update_still()
             self.layout.close()
         super().close()
@@ -92,12 +91,24 @@ class Explorer(Widget):
         if event == "closed":
             self.close()
             return
+        self._is_opening &= event != "gold"
+        if event != "selection":
+            self._open_on_first_task()
         if self._answering == threading.get_ident():
             self._is_outdated = True
         else:
             self._publish()
         if event != "selection":
             self._await_rest()
+
+    def _open_on_first_task(self) -> None:
+        """A first estimate is rough, so the top task is followed until it settles or somebody acts."""
+        with self._drawing:
+            if self._is_opening:
+                self._is_opening = self._review.status.phase == "fitting"
+                self._list.arrange()
+                self._task = int(self._list.order[0])
+                self._review.selection = self._coded.tasks[self._task]
 
     def _publish(self) -> None:
         with self._drawing:
@@ -143,42 +154,24 @@ class Explorer(Widget):
         task, worker = self._review.selection, self._review.selected_worker
         code = None if worker is None else self._coded.worker_code(worker)
         if code != self._list.arrangement.worker:
+            self._is_opening = False
             self._list.arrange(mode="tasks", worker=code)
         if task is not None and (code := self._coded.task_code(task)) not in (None, self._task):
+            self._is_opening = False
             self._list.visit(self._task)
             self._task = code
             self._list.visit(code)
 
     def _await_rest(self) -> None:
         with self._drawing:
-            self._cancel_rest()
-            if self._review.status.phase != "fitting" and self.comm is not None:
-                self._rest = threading.Timer(REST_SECONDS, self.publish_findings)
-                self._rest.daemon = True
-                self._rest.start()
+            if self._review.status.phase in ("fitting", "closed"):
+                self._findings.cancel()
+            else:
+                self._findings.refresh()
 
-    def _cancel_rest(self) -> None:
-        if self._rest is not None:
-            self._rest.cancel()
-
-    def publish_findings(self) -> None:
-        """Brings the quality estimate, the worker flags and the still view up to date."""
-        review, timer = self._review, self._rest
-        try:
-            flags = flag_workers(review.model)
-            findings = {
-                "quality": vars(review.quality()),
-                "curve": review.quality_curve().to_dict("records"),
-                "flags": [
-                    {"worker": self._coded.worker_code(worker), "flag": flag, "evidence": evidence}
-                    for worker, flag, evidence in flags[["worker", "flag", "evidence"]].to_numpy()
-                ],
-            }
-        except Exception as error:  # No cell would show it.
-            findings = {"error": describe_error(error)}
-        if timer is self._rest:
-            self.findings = pack(findings)
-            self.update_still()
+    def _publish_findings(self, findings: dict[str, Any]) -> None:
+        self.findings = pack(findings)
+        self.update_still()
 
     # The page's requests. It names tasks and workers by their codes.
 

@@ -50,6 +50,12 @@ function curveChart(curve: Estimate[]): SVGElement {
   );
 }
 
+function verdict(flags: Findings["flags"]): string {
+  if (!flags) return "Looking…";
+  if (flags.length) return "A flag is a reason to look, not a verdict.";
+  return "Nobody seems to answer at random, to give one answer throughout, or to copy another worker.";
+}
+
 export function qualityView(store: Store): HTMLElement {
   const element = h("div", { class: "aw-x-quality" });
   const visit = (action: () => void) => () => {
@@ -78,7 +84,7 @@ export function qualityView(store: Store): HTMLElement {
     );
   }
 
-  const draw = whenChanged(({ quality, curve = [], flags = [], error }: Findings) => {
+  const draw = whenChanged(({ quality, curve = [], flags, error }: Findings) => {
     if (!quality)
       return fill(
         element,
@@ -114,14 +120,8 @@ export function qualityView(store: Store): HTMLElement {
         "section",
         {},
         heading("Flagged workers"),
-        h(
-          "div",
-          { class: "aw-muted" },
-          flags.length
-            ? "A flag is a reason to look, not a verdict."
-            : "Nobody seems to answer at random, to give one answer throughout, or to copy another worker.",
-        ),
-        flags.map(flagged),
+        h("div", { class: error ? "aw-error" : "aw-muted" }, error ?? verdict(flags)),
+        flags?.map(flagged),
       ),
     );
   });

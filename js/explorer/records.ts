@@ -126,6 +126,6 @@ export interface Estimate {
 export interface Findings {
   quality?: Estimate & { basis: string };
   curve?: Estimate[];
-  flags?: { worker: number; flag: string; evidence: string }[];
+  flags?: { worker: number; flag: string; evidence: string }[] | null;
   error?: string;
 }

@@ -119,7 +119,7 @@ export function workerPanel(store: Store, openCard: (worker: number) => void) {
       search.value.trim().toLowerCase(),
       fit.number,
       sort.value === "here" && task.code,
-      store.findings.flags?.length,
+      store.findings.flags?.map((flag) => flag.worker),
     );
     drawDetail(
       worker,

@@ -15,9 +15,9 @@ export function reliabilityColour(reliability: number): string {
   return `rgb(${reliabilityRgb(reliability).join(" ")})`;
 }
 
-/** Okabe and Ito's palette. A class is always named as well, since the colours repeat. */
+/** Okabe and Ito's palette. A class is always named as well, since the colours repeat; −1 is grey. */
 const CLASSES = ["#2b8ad6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#b5a800", "#8a8f99"];
 
 export function classColour(index: number): string {
-  return CLASSES[Math.max(0, index) % CLASSES.length];
+  return CLASSES[index % CLASSES.length] ?? CLASSES[CLASSES.length - 1];
 }

@@ -60,7 +60,7 @@ def test_a_reopened_notebook_shows_the_results(saved, jupyter, page, with_state,
     if trusted:
         expect(page.get_by_text("Error displaying widget")).to_be_hidden()
     if with_state:
-        view.get_by_role("option").nth(1).click()
+        view.locator(".aw-x-row").nth(1).click()
         expect(view).to_contain_text("this is a saved view")
     reopened.close()
 

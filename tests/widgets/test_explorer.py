@@ -44,6 +44,12 @@ def listed(review):
     return [row["task"] for row in shown(review)["list"]["rows"]]
 
 
+def await_findings():
+    for thread in threading.enumerate():
+        if thread.name == "annowidgets findings":
+            thread.join(60)
+
+
 def table(rows):
     return pd.DataFrame(rows, columns=["task", "worker", "label"])
 
@@ -65,6 +71,19 @@ def test_it_opens_on_the_least_certain_task(explore):
     confidence = [row["confidence"] for row in shown(review)["list"]["rows"]]
     assert confidence == sorted(confidence)
     assert review.selection == review.model.tasks_["confidence"].idxmin()
+
+
+def test_a_selection_made_before_it_opens_is_kept(explore):
+    review = explore(background=True)
+    review.selection = task = review.model.tasks_["confidence"].idxmax()
+    assert shown(review)["task"]["id"] == task
+    assert review.wait().selection == task
+
+
+def test_an_untouched_explorer_ends_on_the_settled_fits_least_certain_task(explore):
+    review = explore("category", aw.DawidSkene(), n_tasks=2000, background=True)
+    shown(review)
+    assert review.wait().selection == review.model.tasks_["confidence"].idxmin()
 
 
 def test_selection_is_shared_both_ways(explore):
@@ -213,17 +232,15 @@ def test_the_still_view_keeps_text_as_text(explore):
 def test_one_worker_and_one_class_still_draw(explore):
     with pytest.warns(aw.AnnoWarning):
         review = explore(table([("a", "u", "yes"), ("b", "u", "yes")]), aw.DawidSkene(), kind="category")
-    review.widget.publish_findings()
     assert np.isfinite(shown(review)["task"]["points"]).all()
+    await_findings()
     assert unpack(review.widget.findings)["flags"] == []
 
 
-def test_closing_lets_go_of_the_widget_and_its_timer():
+def test_closing_lets_go_of_the_widget_and_its_thread():
     review = aw.explore(aw.simulate.crowd("text", n_tasks=10).data, model=aw.MAS(inference="em"))
     widget = weakref.ref(review.widget)
     review.wait().close()
-    timers = [thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)]
-    while timers:
-        timers.pop().join(30)
+    await_findings()
     gc.collect()
     assert widget() is None

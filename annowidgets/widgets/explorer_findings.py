@@ -1,0 +1,62 @@
+"""The quality estimate and the worker flags, worked out while the fit rests so that they delay no refit."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from annowidgets.review.guidance import Guidance
+from annowidgets.widgets.base import describe_error
+
+REST_SECONDS = 0.4
+_REST_PER_FLAG_SECOND = 10
+"""On large data the flags take a second or more, so they wait for a real pause in the marking."""
+
+
+class Findings:
+    """Hands `Findings` (js/explorer/records.ts) to `publish`, from a thread that ends when they are out."""
+
+    def __init__(self, review: Guidance, publish: Callable[[dict[str, Any]], None]) -> None:
+        self._review, self._publish = review, publish
+        self._outdated = threading.Event()
+        self._flags: list[dict[str, Any]] | None = None
+        self._flag_seconds = 0.0
+
+    def refresh(self) -> None:
+        self.cancel()
+        self._outdated = outdated = threading.Event()
+        threading.Thread(target=self._work, args=[outdated], name="annowidgets findings", daemon=True).start()
+
+    def cancel(self) -> None:
+        self._outdated.set()
+
+    def _work(self, outdated: threading.Event) -> None:
+        if outdated.wait(REST_SECONDS):
+            return
+        review = self._review
+        findings: dict[str, Any] = {}
+        try:
+            findings |= {
+                "quality": vars(review.quality()),
+                "curve": review.quality_curve().to_dict("records"),
+            }
+            self._publish(findings | {"flags": self._flags})
+            if outdated.wait(_REST_PER_FLAG_SECOND * self._flag_seconds):
+                return
+            findings["flags"] = self._flags = self._find_flags()
+        except Exception as error:  # No cell would show it.
+            findings["error"] = describe_error(error)
+        if not outdated.is_set():
+            self._publish(findings)
+
+    def _find_flags(self) -> list[dict[str, Any]]:
+        from annowidgets.analysis.flags import flag_workers
+
+        started = time.thread_time()
+        flags = flag_workers(self._review.model)
+        self._flag_seconds = time.thread_time() - started
+        worker_code = self._review.data.coded.worker_code
+        return [
+            {"worker": worker_code(worker), "flag": flag, "evidence": evidence}
+            for worker, flag, evidence in flags[["worker", "flag", "evidence"]].to_numpy()
+        ]
