@@ -115,15 +115,13 @@ def _scorable_gold(data: Annotations, gold: Any, fitted: list[Estimator]) -> dic
     labels = match_gold(data, data.gold if gold is None else read_gold(gold, data)).labels
     whole = {task: label for task, label in labels.items() if data.kind != "tags" or None not in label}
     if len(whole) < len(labels):
-        warn(
-            f"Gold for only some tokens cannot score a task: {counted(len(labels) - len(whole), 'task')} left out."
-        )
+        warn(f"Left out {counted(len(labels) - len(whole), 'task')} with gold for only some tokens.")
     seen = {
         data.coded.task_code(model.data_.coded.tasks[task]) for model in fitted for task in model.gold_.labels
     }
     if not (unseen := {task: label for task, label in whole.items() if task not in seen}):
         raise InputError(
-            "A model was fitted with all of this gold, so none is left to score it. Pass it unfitted, with gold_share=."
+            "A model has seen all this gold, so none is left to score it. Pass it unfitted, with gold_share=."
             if whole
             else "There is no gold to score against. Pass gold=, by the data's own task ids."
         )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
+from annowidgets.data.coded import object_array
 from annowidgets.data.wording import shown
 from annowidgets.errors import DistanceError
 from annowidgets.estimators.comparing import BadPairError, Comparer
@@ -19,7 +20,7 @@ SCORE_NAMES = {"exact": "accuracy", "wer": "1 − WER", "cer": "1 − CER", "ent
 
 @dataclass(frozen=True)
 class Scores:
-    """One score a label. A set of labels scores their mean under `weight`, which is 1 except for entity F1."""
+    """One score a label. Several score their mean under `weight`, which is 1 except for entity F1."""
 
     value: FloatArray
     weight: FloatArray
@@ -33,7 +34,7 @@ class Scores:
 
     @property
     def shares(self) -> FloatArray:
-        """Values whose plain mean is `mean` and whose spread is that of a resampled `mean`, for paired tests."""
+        """For paired tests: values whose plain mean is `mean`, and varies as it does."""
         return self.mean + (self.value - self.mean) * self.weight / (self.weight.mean() or 1)
 
 
@@ -70,9 +71,9 @@ class Scorer:
                 [len(tags_to_spans(a)) + len(tags_to_spans(b)) for a, b in zip(labels, gold, strict=True)],
                 float,
             )
-        kind, rows = self.data.kind_spec, np.arange(len(task))
+        kind, both, rows = self.data.kind_spec, object_array([*labels, *gold]), np.arange(len(task))
         try:
-            apart = Comparer(kind, self.distance)([*labels, *gold], rows, rows + len(rows))
+            apart = Comparer(self.data, self.distance)(both, rows, rows + len(rows))
         except BadPairError as bad:
             raise self._failure(task[bad.args[0]], f"the distance {bad.args[1]}") from bad.__cause__
         return Scores(float(self.metric is not None and kind.is_score(self.metric)) - apart, weight)

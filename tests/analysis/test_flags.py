@@ -1,0 +1,93 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import annowidgets as aw
+from annowidgets.analysis import copying
+from annowidgets.estimators.distances import LabelDistances
+from annowidgets.simulate.crowds import WORLDS
+
+FLAG_FOR = {"spammer": "random", "constant": "constant", "copier": "copying", "copied": "copying"}
+
+
+def planted(kind, **options):
+    habits = {"spammers": 0.05, "constant": 0.05, "copiers": 0.05}
+    return aw.simulate(kind, n_tasks=300, skill_spread=0.05, **(habits | options))
+
+
+def flags_of(data, **options):
+    return aw.flag_workers(aw.SAD(**options).fit(data))
+
+
+@pytest.mark.parametrize("kind", WORLDS)
+def test_planted_workers_are_flagged_and_nobody_else(kind):
+    crowd = planted(kind)
+    flags = flags_of(crowd.data).set_index("worker")
+    assert flags["flag"].to_dict() == crowd.habits.map(FLAG_FOR).dropna().to_dict()
+    for copier, source in crowd.copied.items():
+        assert (flags.loc[copier, "other"], flags.loc[source, "other"]) == (source, copier)
+        assert f"same label as {source}" in flags.loc[copier, "evidence"]
+
+
+def test_the_evidence_gives_the_true_counts():
+    crowd = planted("category")
+    flags = aw.flag_workers(aw.DawidSkene().fit(crowd.data)).set_index("worker")
+    (worker,) = crowd.habits.index[crowd.habits == "constant"]
+    n = (crowd.frame["worker"] == worker).sum()
+    assert f"'billing' on {n} of {n} tasks" in flags.loc[worker, "evidence"]
+    ((copier, source),) = crowd.copied.items()
+    both = crowd.frame.pivot(index="task", columns="worker", values="label")[[copier, source]].dropna()
+    assert f"on {(both[copier] == both[source]).sum()} of {len(both)} tasks" in flags.loc[copier, "evidence"]
+
+
+@pytest.mark.parametrize("kind", ["category", "text"])
+def test_two_flawless_workers_are_not_copying(kind):
+    crowd = aw.simulate(kind, n_tasks=300, n_workers=8, labels_per_task=4, skill_spread=0.05)
+    experts = [crowd.truth.reset_index().assign(worker=name) for name in ("x", "y")]
+    assert flags_of(pd.concat([crowd.frame, *experts])).empty
+
+
+def test_swapping_two_classes_is_not_guessing():
+    crowd = aw.simulate("category", n_tasks=300, colluders=0.05, skill_spread=0.05)
+    assert flags_of(crowd.data).empty
+
+
+def test_the_common_answer_to_tasks_that_call_for_it_is_not_a_habit():
+    labels = [(task, worker, "no" if task < 57 else "yes") for task in range(60) for worker in "abcd"]
+    assert flags_of(pd.DataFrame(labels, columns=["task", "worker", "label"])).empty
+
+
+def test_gold_exposes_copying_where_there_are_too_few_others_to_judge():
+    crowd = aw.simulate("category", 400, 10, 3, copiers=0.1, skill=0.6, skill_spread=0.05)
+    flags = aw.flag_workers(aw.MajorityVote().fit(crowd.data, crowd.truth[:200]))
+    assert set(flags["worker"]) == {*crowd.copied.index, *crowd.copied}
+
+
+def test_row_order_and_repeats_change_nothing():
+    frame = planted("text").frame
+    shuffled = pd.concat([frame, frame[::7]]).sample(frac=1, random_state=0)
+    columns = ["worker", "flag", "other"]
+    pd.testing.assert_frame_equal(flags_of(frame)[columns], flags_of(shuffled)[columns])
+
+
+@pytest.mark.filterwarnings("ignore::annowidgets.errors.AnnoWarning", "error::RuntimeWarning")
+@pytest.mark.parametrize("rows", [[(1, "a", "x")], [(1, "a", "x"), (1, "b", "x"), (2, "c", "x")]])
+@pytest.mark.parametrize("kind", ["category", "text"])
+def test_too_little_data_gives_an_empty_table(rows, kind):
+    flags = flags_of(pd.DataFrame(rows, columns=["task", "worker", "label"]), kind=kind)
+    assert (flags.empty, flags.columns.tolist()) == (True, ["worker", "flag", "evidence", "other"])
+
+
+def test_mistakes_are_judged_as_a_plain_loop_would():
+    data = aw.simulate("vector", n_tasks=6, labels_per_task=6).data
+    distances, layout = LabelDistances(data), data.coded.layout
+    expected = []
+    for square in map(distances.matrix, range(layout.n_tasks)):
+        for pair in itertools.combinations(range(6), 2):
+            rest = [row for row in range(6) if row not in pair]
+            among = np.mean([square[a, b] for a, b in itertools.combinations(rest, 2)])
+            expected.append([square[row, rest].mean() > among for row in pair])
+    wrong, _ = copying._mistakes(layout, distances.pairs, np.full(len(data), np.nan), False)
+    assert wrong.T.tolist() == expected
