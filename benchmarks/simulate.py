@@ -1,6 +1,6 @@
 """The CPU time to simulate a million labels of each kind, with their sources and truth.
 
-200,000 tasks, 2,000 workers, 5 labels a task, and a tenth of the workers each spammers, copiers and colluders.
+200,000 tasks, 2,000 workers, 5 labels a task, and a tenth each of spammers, copiers and colluders.
 The paper's two simulators share out 5,000 tasks among 1,000 workers. One run each, in a fresh process.
 Validating the table (`crowd.data`) is reading, which has benchmarks of its own.
 """

@@ -67,7 +67,7 @@ def _download(file: str, url: str, path: Path) -> Path:
         ) from None
     except OSError as error:
         raise UnavailableError(
-            f"Could not save {path}: {error.strerror or error}. Set {CACHE_SETTING} to a folder that you can write."
+            f"Could not save {path}: {error.strerror or error}. Set {CACHE_SETTING} to another folder."
         ) from None
     return path
 

@@ -62,7 +62,9 @@ class TreeWorld(World):
     def misled(self, task: IntArray, error: FloatArray) -> Labels:
         labels = []
         for code, level in zip(task.tolist(), error.tolist(), strict=True):
-            aim = [(MISREAD.get(bracket[0], bracket[0]), *bracket[1:]) for bracket in self.brackets[code]]
+            aim = [
+                (MISREAD.get(name, name), start, end, cut) for name, start, end, cut in self.brackets[code]
+            ]
             labels.append(self.write(code, self.perturb(aim, level)))
         return labels
 

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import annowidgets as aw
-from annowidgets.kinds import get_kind
 from annowidgets.simulate.crowds import WORLDS
 from annowidgets.simulate.news import ENTITY_TYPES
 
@@ -12,7 +11,7 @@ MIXED = {"spammers": 0.1, "constant": 0.05, "copiers": 0.1, "colluders": 0.15}
 
 def errors(crowd):
     """Each label's distance from the truth."""
-    kind, n = get_kind(crowd.kind), len(crowd.frame)
+    kind, n = crowd.kind_spec, len(crowd.frame)
     labels = [kind.parse(label) for label in [*crowd.frame["label"], *crowd.truth[crowd.frame["task"]]]]
     return pd.Series(kind.pair_distances(labels, np.arange(n), np.arange(n) + n))
 
@@ -47,7 +46,7 @@ def test_true_skill_shows_in_the_labels(kind):
 def test_colluders_agree_on_wrong_answers(kind):
     crowd = aw.simulate(kind, n_tasks=80, n_workers=2, labels_per_task=2, colluders=1.0)
     rows = np.arange(0, 160, 2)
-    apart = get_kind(kind).pair_distances(crowd.data.frame["label"].tolist(), rows, rows + 1)
+    apart = crowd.kind_spec.pair_distances(crowd.data.frame["label"].tolist(), rows, rows + 1)
     assert apart.mean() < 0.6 * errors(crowd).mean()
 
 

@@ -15,11 +15,9 @@ def test_each_worker_ranks_the_top_ten_of_fifty_for_a_fifth_of_the_tasks():
 
 @pytest.mark.parametrize(("setting", "agreement_helps"), [("basic", True), ("noisy", False)])
 def test_agreement_finds_the_better_parses_only_in_the_basic_crowd(setting, agreement_helps):
-    crowd = aw.simulate.paper_parses(setting, n_workers=100, n_tasks=60, share=0.1)
-    error, frame = errors(crowd), crowd.frame
-    support = frame.groupby(["task", "label"])["worker"].transform("size")
-    most_given = support.groupby(frame["task"]).idxmax()
-    assert (error[most_given].mean() < error.mean()) == agreement_helps
+    crowd = aw.simulate.paper_parses(setting)
+    scores = aw.evaluate(crowd.data, crowd.truth, "bau")["score"]
+    assert (scores["BAU"] > scores["random pick"]) == agreement_helps
 
 
 def test_an_unknown_setting_is_refused():
