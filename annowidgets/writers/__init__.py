@@ -72,7 +72,7 @@ def choose_format(kind: str, table: str, format: str | None, path: Any = None) -
         )
     if chosen not in (usable := formats_for(kind)):
         raise InputError(
-            f"{chosen.title} holds {' or '.join(_ONLY_FOR[chosen.name])}, and these labels are of kind {kind}. "
+            f"{chosen.title} holds {' or '.join(_ONLY_FOR[chosen.name])}, not labels of kind {kind}. "
             f"Choose from {', '.join(form.name for form in usable)}."
         )
     return chosen

@@ -35,6 +35,8 @@ def _task(data: Annotations, answer: Answer) -> dict[str, Any]:
     fields = dict(answer.seen)
     fields[data.columns.get("data_key", shown)] = answer.seen.get(shown, "")
     fields |= {"task": answer.task, "label_kind": data.kind}
+    if data.kind == "category" and not isinstance(answer.label, str):
+        fields["label_type"] = "boolean" if isinstance(answer.label, bool) else "number"  # Choices are text.
     fields |= {"answer_source": answer.origin, "confidence": answer.confidence}
     names = {
         "from_name": data.columns.get("from_name", "label"),
@@ -66,9 +68,7 @@ def _results(data: Annotations, answer: Answer) -> Iterator[Result]:
 def _span(span: list[Any], text: str | None) -> Result:
     value = {"start": span[0], "end": span[1], "labels": list(map(str, span[2:]))}
     if text:
-        # The browser counts UTF-16 units, of which an emoji has two.
-        start, end = (len(text[:edge].encode("utf-16-le", "surrogatepass")) // 2 for edge in span[:2])
-        value |= {"start": start, "end": end, "text": text[span[0] : span[1]]}
+        value["text"] = text[span[0] : span[1]]
     return {"type": "labels", "value": value}
 
 

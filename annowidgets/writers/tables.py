@@ -53,7 +53,7 @@ def _flat(columns: Columns, kind: Kind) -> Columns:
 
 
 def csv_bytes(columns: Columns, kind: Kind, separator: str = ",") -> bytes:
-    # Not the csv module: before Python 3.13 it leaves a lone carriage return unquoted, which starts a new row.
+    # Not the csv module: before Python 3.13 it leaves a lone carriage return unquoted, which starts a row.
     needs_quotes = re.compile(r'[,;\t"\r\n]|^\s|\s$|^$').search
 
     def cell(value: Any) -> str:
