@@ -11,7 +11,7 @@ QUIET_SECONDS = 2.0
 
 def with_progress(items: Iterable[Item], title: str) -> Iterator[Item]:
     """Passes the items on. After a quiet start it counts them, naming each one's `stage` if it has one."""
-    started, bar = time.monotonic(), None
+    started, bar, shown = time.monotonic(), None, None
     try:
         for count, item in enumerate(items):
             stage = getattr(item, "stage", "")
@@ -21,8 +21,9 @@ def with_progress(items: Iterable[Item], title: str) -> Iterator[Item]:
 
                 bar = tqdm(initial=count, unit=" steps", leave=False)
             if bar is not None:
-                if bar.desc != (description := f"{title}: {stage}" if stage else title):
-                    bar.set_description_str(description)
+                if stage != shown:
+                    bar.set_description_str(f"{title}: {stage}" if stage else title)
+                    shown = stage
                 bar.update()
             yield item
     finally:
