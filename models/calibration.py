@@ -16,7 +16,7 @@ _DOUBT_ALONE, _DOUBT_DISSENT = 0.3, 0.1
 
 
 def mistake_counts(votes: Votes, best: IntArray, n_labels: int) -> FloatArray:
-    """Mistakes and labels by worker, and by true class too if `n_labels` in all suffice. Partitions add up."""
+    """Mistakes and labels by worker, and by true class if `n_labels` in all suffice. Partitions add up."""
     by_class = votes.n_classes * votes.n_workers <= 4 * n_labels
     row, size = _rows(votes, best, by_class), votes.n_workers * (votes.n_classes if by_class else 1)
     wrong = votes.label != best[votes.item]
@@ -28,7 +28,7 @@ def _rows(votes: Votes, best: IntArray, by_class: bool) -> IntArray:
 
 
 def correlation_sums(votes: Votes, best: IntArray, counts: FloatArray | None = None) -> FloatArray:
-    """The four sums that `error_correlation` needs. Those of partitions add up, given the whole's `counts`."""
+    """The four sums that `error_correlation` needs. Partitions add up, given the whole's `counts`."""
     mistakes, labels = mistake_counts(votes, best, len(votes.item)) if counts is None else counts
     wrong, row = votes.label != best[votes.item], _rows(votes, best, len(labels) > votes.n_workers)
     usual = mistakes / np.maximum(labels, 1e-9)

@@ -72,10 +72,12 @@ def cluster_labels(
     patterns: csr_array,
     how: Clustering,
     known: Assignment | None = None,
+    count: IntArray | None = None,
 ) -> IntArray:
     """Each label's cluster within its category, largest first. Categories in `known` keep its clusters."""
     n_patterns = patterns.shape[0]
-    keys, member, counts = np.unique(category * n_patterns + pattern, return_inverse=True, return_counts=True)
+    keys, member = np.unique(category * n_patterns + pattern, return_inverse=True)
+    counts = np.bincount(member, count)
     group = np.unique(keys // n_patterns, return_inverse=True)[1]
     cluster, unknown = np.zeros(len(keys), dtype=np.intp), np.ones(len(keys), dtype=bool)
     if known is not None and len(known.member_keys):
@@ -95,15 +97,23 @@ def cluster_labels(
     return rank[group, cluster][member]
 
 
-def pair_f1(worker: IntArray, reference: IntArray, found: IntArray) -> float:
-    """F1 over pairs of one worker's labels, a pair being positive when it shares a cluster."""
+def pair_f1(worker: IntArray, reference: IntArray, found: IntArray, count: IntArray) -> float:
+    """F1 over pairs of one worker's labels, a pair being positive when it shares a cluster.
 
-    def n_pairs(*codes: IntArray) -> int:
-        key = worker.astype(np.int64)
-        for code in codes:
-            key = np.unique(key, return_inverse=True)[1] * (int(code.max(initial=0)) + 1) + code
-        counts = np.unique(key, return_counts=True)[1]
-        return int((counts * (counts - 1) // 2).sum())
+    Each row stands for `count` labels.
+    """
+
+    def n_pairs(*codes: IntArray) -> float:
+        sizes = np.bincount(joint_codes(worker, *codes), count)
+        return float(sizes @ (sizes - 1)) / 2
 
     either = n_pairs(reference) + n_pairs(found)
     return 2 * n_pairs(reference, found) / either if either else 1.0
+
+
+def joint_codes(*columns: IntArray) -> IntArray:
+    """Codes from 0, equal where all the columns are."""
+    codes = np.zeros(len(columns[0]), dtype=np.int64)
+    for column in columns:
+        codes = np.unique(codes * (int(column.max(initial=0)) + 1) + column, return_inverse=True)[1]
+    return codes

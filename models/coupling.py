@@ -15,7 +15,7 @@ from .votes import Votes, one_hot
 
 # In the default form a category speaks about the truth once it has this many labels, with half its
 # full strength at `_LABELS_PER_PARAMETER`: a small one has merely learnt its own members.
-_ENOUGH_LABELS, _LABELS_PER_PARAMETER, _FULL_STRENGTH = 20, 2.0, 0.1
+_ENOUGH_LABELS, _LABELS_PER_PARAMETER, _FULL_STRENGTH = 20, 2.0, 0.5
 _GIBBS_BURN_IN, _GIBBS_SAMPLES = 5, 20
 
 

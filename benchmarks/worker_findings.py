@@ -1,0 +1,114 @@
+"""Whether worker cards say something true and useful.
+
+The quiz is the paper's on `ner_val`, judged by gold, but answered by a rule, so these are not people's
+scores. The rule sees each example that a view shows, and each cluster's majority features and size. It
+scores a word by its likeness (exp of minus the features that differ) to the wrong ones less that to the
+right ones, and picks the word with the higher score; a tie earns half. No view shows the words asked.
+
+Habits are planted in simulated crowds, ten seeds each. A seed counts if every planted habit is a finding
+on its worker's card with the right name in its title. The other workers err at random.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+import annowidgets as aw
+from annowidgets.cards import Cards, Cluster, Example
+from annowidgets.cards.ledger import Ledger
+from annowidgets.cards.quiz import WorkerQuiz, make_quiz
+from benchmarks.clustering import load_ner
+from benchmarks.measure import Figure, seconds
+from benchmarks.shared import load_gold
+
+NAMES = {
+    "misses nationalities": "misses nationalities",
+    "misses acronyms": "misses acronyms",
+    "misses places": "misses LOC",
+    "misreads angry messages": ": angry",
+    "misreads messages with a photo": ": has_photo",
+    "misreads chats": ": channel is chat",
+}
+Prototypes = list[tuple[np.ndarray, float]]
+
+
+def features(ledger: Ledger, example: Example) -> np.ndarray:
+    return ledger.features.table[ledger.pattern(np.array([example.id]))[0]]
+
+
+def from_list(ledger: Ledger, examples: Sequence[Example], weight: float = 1.0) -> Prototypes:
+    return [(features(ledger, example), weight / len(examples)) for example in examples]
+
+
+def from_clusters(ledger: Ledger, clusters: Sequence[Cluster]) -> Prototypes:
+    """Half of a cluster's size goes to its majority features, half to its examples."""
+    prototypes = []
+    for cluster in clusters:
+        prototypes.append((np.isin(ledger.features.names, cluster.features), cluster.size))
+        prototypes += from_list(ledger, cluster.examples, cluster.size)
+    return prototypes
+
+
+def likeness(word: np.ndarray, prototypes: Prototypes) -> float:
+    shown, weights = zip(*prototypes, strict=True)
+    return float(np.average(np.exp(-(np.array(shown) != word).sum(axis=1)), weights=weights))
+
+
+def quiz_score(ledger: Ledger, quizzes: list[WorkerQuiz], view: str) -> float:
+    marks = []
+    for quiz in quizzes:
+        if view == "list":
+            wrong, right = from_list(ledger, quiz.listed_wrong), from_list(ledger, quiz.listed_correct)
+        else:
+            wrong, right = (
+                from_clusters(ledger, quiz.clusters_wrong),
+                from_clusters(ledger, quiz.clusters_correct),
+            )
+        for question in quiz.questions:
+            words = [features(ledger, example) for example in (question.first, question.second)]
+            risk = [likeness(word, wrong) - likeness(word, right) for word in words]
+            marks.append((1 + np.sign(risk[question.wrong] - risk[1 - question.wrong])) / 2)
+    return float(np.mean(marks))
+
+
+def planted(kind: str, seed: int) -> tuple[bool, int, int]:
+    """Whether all the habits were named; how many other workers got a finding; how many there are."""
+    crowd = aw.simulate.crowd(kind, 1000, 20, 5, blind_spots=0.15, spammers=0.1, random_state=seed)
+    cards = Cards(aw.ClusteringDawidSkene().fit(crowd.data))
+    named, invented = [], []
+    for worker, habit in crowd.habits.items():
+        titles = [cluster.title for cluster in cards.card(worker).mistakes if cluster.is_finding]
+        if habit in ("honest", "spammer"):
+            invented.append(bool(titles))
+        else:
+            named.append(any(NAMES[habit] in title for title in titles))
+    return all(named), sum(invented), len(invented)
+
+
+def run() -> Iterator[Figure]:
+    model, gold = aw.ClusteringDawidSkene().fit(load_ner()), load_gold("ner_val")
+    ledger = Ledger(model)
+    for title, settings in [
+        ("the paper's 8 easiest workers and 5 easiest questions", {}),
+        ("all workers, up to 40 random questions", {"n_workers": 100, "n_questions": 40, "easiest": False}),
+    ]:
+        draws = [make_quiz(model, gold, random_state=seed, **settings) for seed in range(10)]
+        listed, card = (
+            np.mean([quiz_score(ledger, each, view) for each in draws]) for view in ("list", "card")
+        )
+        measured = f"card {card:.3f}, list {listed:.3f}"
+        yield Figure(f"Quiz by a fixed rule, {title}, 10 draws", measured, "card above list", card > listed)
+
+    for kind in ("tags", "category"):
+        named, invented, n_workers = np.sum([planted(kind, seed) for seed in range(10)], axis=0)
+        yield Figure(
+            f"Simulated {kind}: seeds with all 3 habits named", f"{named} of 10", "9 of 10", named >= 9
+        )
+        measured = f"{invented} of {n_workers}"
+        yield Figure(f"Simulated {kind}: random workers with a finding", measured, "none", invented == 0)
+
+    def all_cards() -> None:
+        cards = Cards(model)
+        _ = [cards.card(summary.worker) for summary in cards.summaries], cards.team
+
+    yield Figure("`ner_val`: all 46 cards and the team view", f"{seconds(all_cards, repeats=3):.2f} s")
