@@ -146,6 +146,7 @@ class FitStepper(Widget):
                 "step": self._step,
                 "n_steps": len(self._moments),
                 "finished": self._finished,
+                "compiles_next": self._before_compiling,
                 "title": self._title(),
                 "lesson": self._lesson(),
                 "changes": f"{changes}." if self._step else "",

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import traitlets
 
-from annowidgets.cards.quiz import make_quiz
+from annowidgets.cards.quiz import WorkerQuiz, make_quiz
 from annowidgets.cards.records import Cluster, Example
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
+from annowidgets.readers import read_gold
 from annowidgets.report.rendering import fragment
 from annowidgets.widgets.base import Widget, pack
 
@@ -33,7 +34,7 @@ class Quiz(Widget):
     """Study what a worker got right and wrong, then say which of two words they got wrong, five times.
 
     model: fitted to tags or classes, with features.
-    truth: the right labels, which decide what counts as a mistake.
+    truth: the right labels by task (a Series, dict, table or path), which judge the answers.
     view: "list" or "cluster"; by default chance picks the first, as in the paper, and they then alternate.
     """
 
@@ -45,9 +46,8 @@ class Quiz(Widget):
     def __init__(self, model: Any, truth: Any, view: str | None = None, random_state: int = 0) -> None:
         if view is not None and view not in PUBLISHED:
             raise InputError(f"view must be 'list' or 'cluster', or left to chance; not {view!r}.")
-        quizzes = make_quiz(fitted_model(model), truth, random_state=random_state)
-        if not quizzes:
-            raise InputError("No worker has enough right and wrong labels for a quiz: use more data.")
+        model = fitted_model(model)
+        quizzes = make_quiz(model, read_gold(truth, model.data_), random_state=random_state)
         rng = np.random.default_rng(random_state)
         first = int(rng.integers(2))
         self._rounds = [
@@ -94,7 +94,7 @@ class Quiz(Widget):
         )
 
     @staticmethod
-    def _study(view: str, quiz: Any) -> dict[str, Any]:
+    def _study(view: str, quiz: WorkerQuiz) -> dict[str, Any]:
         """A list is one group that has no size and no features."""
         if view == "cluster":
             return {"correct": _groups(quiz.clusters_correct), "wrong": _groups(quiz.clusters_wrong)}

@@ -2,6 +2,7 @@
 import { button, type Child, fill, h } from "../shared/dom";
 import type { Desk } from "./desk";
 import type { Card } from "./records";
+import { refill } from "./redraw";
 
 const CARDS_A_PAGE = 12;
 
@@ -57,7 +58,7 @@ export class Deck {
 
   private drawCard(shell: Element): void {
     const worker = this.shells.get(shell) as number;
-    fill(shell, this.content(worker, this.cards.get(worker)));
+    refill(shell, this.content(worker, this.cards.get(worker)));
   }
 
   private extend(): void {

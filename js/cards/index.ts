@@ -5,9 +5,9 @@ import { count } from "../shared/format";
 import { type CardActions, cardContent } from "./card";
 import { Deck } from "./deck";
 import { type Backend, Desk } from "./desk";
-import { keepingFocus } from "./focus";
 import { ORDERS, sortWorkers } from "./order";
 import type { Cluster, Opening, Overview } from "./records";
+import { betweenClicks, keepingFocus, refill } from "./redraw";
 import { teamContent } from "./team";
 
 const VIEWS = ["Workers", "Team", "Compare"] as const;
@@ -69,13 +69,14 @@ class WorkerCards {
     this.scroller,
     this.message,
   );
+  private readonly draw = betweenClicks(this.root, (focus) => this.drawNow(focus));
   /** A refresh that was put off while the cards were hidden happens when they get a size. */
   private readonly shown = new ResizeObserver(() => this.outdated && this.refresh());
 
   constructor(element: HTMLElement, backend: Backend, opening?: Opening) {
     this.desk = new Desk(
       backend,
-      (focus) => this.draw(focus),
+      this.draw,
       (text, isError) => this.say(text, isError),
       () => this.refresh(),
     );
@@ -253,7 +254,7 @@ class WorkerCards {
     if (!isError) this.fading = setTimeout(dismiss, MESSAGE_MS);
   }
 
-  private draw(focus?: string): void {
+  private drawNow(focus?: string): void {
     const { desk, view } = this;
     const tab = (name: View) =>
       button(name, () => this.open(name), {
@@ -273,8 +274,11 @@ class WorkerCards {
       notes.map((note) => h("p", {}, note)),
     );
     const render = () => {
-      fill(this.tabs, VIEWS.map(tab));
-      fill(this.shared, view === "Team" && teamContent(this.team, desk, (worker) => this.showWorker(worker)));
+      refill(this.tabs, VIEWS.map(tab));
+      refill(
+        this.shared,
+        view === "Team" && teamContent(this.team, desk, (worker) => this.showWorker(worker)),
+      );
       this.deck.draw();
     };
     keepingFocus(this.root, render, focus);

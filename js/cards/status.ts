@@ -3,6 +3,7 @@ import "./standalone.css";
 import type { Request } from "../shared/client";
 import { button, fill, h } from "../shared/dom";
 import { count } from "../shared/format";
+import { OVERDUE, watched } from "./patience";
 
 export interface Status {
   phase: "fitting" | "compiling" | "idle" | "failed" | "closed";
@@ -16,7 +17,9 @@ export interface Status {
 
 const PHASES = { fitting: "Refitting…", compiling: "Compiling the model…", closed: "The review is closed." };
 
-export function statusBar(request: Request): { element: HTMLElement; show(status: Status): void } {
+export function statusBar(plainRequest: Request) {
+  let latest: Status;
+  const request = watched(plainRequest, (overdue) => (overdue ? tell(OVERDUE, false) : show(latest)));
   const news = h("span", { role: "status" });
   const tell = (text: string, isError: boolean) => {
     news.className = isError ? "aw-error" : "";
@@ -39,16 +42,15 @@ export function statusBar(request: Request): { element: HTMLElement; show(status
   );
   const undo = button("Undo", () => ask("undo"));
   const redo = button("Redo", () => ask("redo"));
-  return {
-    element: h("div", { class: "aw-c-status" }, news, kept, saving, undo, redo),
-    show(status) {
-      const calm = PHASES[status.phase as keyof typeof PHASES] ?? status.changes;
-      tell(status.error ?? calm, status.error !== null);
-      const where = status.gold_log ? `, logged in ${status.gold_log}` : ". Marks live only in this kernel.";
-      fill(kept, `${count(status.n_gold, "task")} with gold${where}`);
-      saving.hidden = status.gold_log !== null || !status.can_undo;
-      undo.disabled = !status.can_undo;
-      redo.disabled = !status.can_redo;
-    },
-  };
+  function show(status: Status): void {
+    latest = status;
+    const calm = PHASES[status.phase as keyof typeof PHASES] ?? status.changes;
+    tell(status.error ?? calm, status.error !== null);
+    const where = status.gold_log ? `, logged in ${status.gold_log}` : ". Marks live only in this kernel.";
+    fill(kept, `${count(status.n_gold, "task")} with gold${where}`);
+    saving.hidden = status.gold_log !== null || !status.can_undo;
+    undo.disabled = !status.can_undo;
+    redo.disabled = !status.can_redo;
+  }
+  return { element: h("div", { class: "aw-c-status" }, news, kept, saving, undo, redo), show, request };
 }

@@ -7,8 +7,8 @@ import { mountRoot } from "../shared/theme";
 function render({ model, el }: RenderProps) {
   const { root, dispose } = mountRoot(el, "aw-c-alone");
   const { request, close } = connect(model);
-  const cards = mountCards(root, { request }, unpack(model.get("_opening")));
   const bar = statusBar(request);
+  const cards = mountCards(root, { request: bar.request }, unpack(model.get("_opening")));
   root.append(bar.element);
   bar.show(model.get("_status"));
   const follow = () => {

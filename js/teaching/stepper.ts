@@ -1,5 +1,6 @@
 // A fit, one iteration at a time: the objective, the workers, and one task.
 import "./stepper.css";
+import { OVERDUE, watched } from "../cards/patience";
 import type { Request } from "../shared/client";
 import { reliabilityColour } from "../shared/colours";
 import { button, type Child, fill, h, svg } from "../shared/dom";
@@ -14,6 +15,7 @@ export interface Frame {
   /** How many steps have been computed; unless `finished`, more follow. */
   n_steps: number;
   finished: boolean;
+  compiles_next: boolean;
   title: string;
   lesson: string;
   changes: string;
@@ -82,7 +84,11 @@ function setOptions(select: HTMLSelectElement, options: [number, string][], chos
   select.value = String(chosen);
 }
 
-export function mountStepper(root: HTMLElement, request: Request) {
+export function mountStepper(root: HTMLElement, plainRequest: Request) {
+  const request = watched(
+    plainRequest,
+    (overdue) => overdue && !frame.compiles_next && fill(lesson, OVERDUE),
+  );
   let frame: Frame;
   /** The step last asked for, so that quick presses add up. */
   let wanted = 0;

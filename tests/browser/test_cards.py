@@ -1,0 +1,155 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+IMPORT = "from annowidgets.cards import Cards"
+SIMULATED = "aw.simulate('tags', n_tasks=200, n_workers=8, blind_spots=0.25).data"
+
+
+def show(lab, source, shown="aw.WorkerCards(review)", before=""):
+    code = "import annowidgets as aw, pandas as pd\nif 'review' in globals(): review.close()\n"
+    root = lab.run(f"{code}{before}\nreview = aw.explore({source}).wait()\n{shown}").locator(".aw")
+    expect(root).to_be_visible()
+    return root
+
+
+def names(root):
+    return root.locator(".aw-c-card h3")
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name).first.click()
+
+
+def gold(lab):
+    return lab.python("review.gold.to_dict()", before="review.wait()")
+
+
+def test_gold_from_a_card_changes_the_card_on_the_crowd_ner_data(lab, shared, tmp_path):
+    folder, log = shared / "data" / "ner_val", tmp_path / "gold.jsonl"
+    files = f"{str(folder / 'labels.jsonl')!r}, tasks={str(folder / 'tasks.jsonl')!r}, gold_log={str(log)!r}"
+    root = show(lab, files)
+    card = root.locator(".aw-c-card").first
+    example = card.locator(".aw-c-example").first
+    order = names(root).all_text_contents()
+    word, marked = example.locator("mark").text_content(), example.get_attribute("data-example")
+    given = example.locator(".aw-c-labels b").first.text_content()
+
+    press(example, "The worker was right")
+    expect(card.locator(f"[data-example='{marked}']")).to_have_count(0)
+    ((task, tags),) = gold(lab).items()
+    left = lab.python(f"Cards(review.model).card({order[0]!r}).summary.n_mistakes", before=IMPORT)
+    expect(card.locator(".aw-c-counts")).to_contain_text(f"{left:,} mistakes")
+    tokens = lab.python(f"list(review.data.source({task!r})['tokens'])")
+    assert [(token, tag) for token, tag in zip(tokens, tags, strict=True) if tag] == [(word, given)]
+    assert task in log.read_text()
+    assert names(root).all_text_contents() == order
+    expect(root.locator(".aw-c-status")).to_contain_text("1 task with gold, logged in gold.jsonl")
+
+    press(root, "Undo")
+    expect(root.locator(".aw-c-status")).to_contain_text("0 tasks with gold")
+    assert gold(lab) == {}
+
+
+def test_by_keyboard_wrong_asks_for_the_true_class(lab):
+    root = show(lab, SIMULATED)
+    example = root.locator(".aw-c-example").first
+    example = root.locator(f"[data-example='{example.get_attribute('data-example')}']")
+    likely = example.locator(".aw-c-labels b").last.text_content()
+    example.get_by_role("button", name="The worker was wrong").focus()
+    for key in ("Enter", "Escape", "Enter"):
+        lab.page.keyboard.press(key)
+    expect(example.get_by_role("button", name=likely, exact=True)).to_be_focused()
+    lab.page.keyboard.press("Enter")
+    expect(example).to_contain_text(f"gold is {likely}")
+    assert [tag for tags in gold(lab).values() for tag in tags if tag] == [likely]
+    expect(example.get_by_role("button", name="Unmark")).to_be_focused()
+    lab.page.keyboard.press("Enter")
+    expect(root.locator(".aw-c-status")).to_contain_text("0 tasks with gold")
+
+
+def test_sort_search_open_copy_and_compare(lab):
+    root = show(lab, SIMULATED)
+    accuracy = lab.python(
+        "{each.worker: each.accuracy for each in Cards(review.model).summaries}",
+        before=IMPORT,
+    )
+    root.get_by_label("Sort by").select_option("Most accurate")
+    expect(names(root)).to_have_text(sorted(accuracy, key=accuracy.get, reverse=True))
+
+    worst = min(accuracy, key=accuracy.get)
+    root.get_by_role("searchbox").fill(worst)
+    expect(names(root)).to_have_text([worst])
+    cluster = root.locator(".aw-c-cluster").first
+    size = int(re.search(r"(\d+) times", cluster.text_content())[1])
+    press(cluster, "Show all")
+    expect(cluster.locator(".aw-c-example")).to_have_count(min(size, 50))
+    press(root, "What they get right")
+    expect(root.locator(".aw-c-group").last.locator(".aw-c-example").first).to_be_visible()
+
+    lab.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(root, "Copy as feedback")
+    expect(root).to_contain_text(f"Copied the feedback for {worst}")
+    copied = lab.page.evaluate("navigator.clipboard.readText()")
+    assert copied == lab.python(f"Cards(review.model).feedback({worst!r})")
+
+    press(root, "Compare")
+    best = max(accuracy, key=accuracy.get)
+    root.get_by_role("searchbox").fill(best)
+    expect(names(root)).to_have_text([best])
+    press(root, "Compare")
+    expect(names(root)).to_have_text([worst, best])
+    left, right = (card.bounding_box() for card in root.locator(".aw-c-card").all())
+    assert left["y"] == right["y"]
+
+
+def test_the_team_view_leads_to_its_workers(lab):
+    root = show(lab, "aw.simulate('tags', n_tasks=300, n_workers=12, colluders=0.35).data")
+    root.get_by_role("tab", name="Team").click()
+    sharer = root.locator(".aw-c-shared button").first
+    name = sharer.text_content()
+    sharer.click()
+    expect(names(root)).to_have_text([name])
+
+
+def test_a_refit_that_changes_the_ranking_leaves_the_cards_in_place(lab):
+    before = (
+        "rows = [(t, w, 'yes' if (t % 2 == 0) != (w == '<b>odd</b>') else '<img src=x>no') "
+        "for t in range(20) for w in ('a', 'b', '<b>odd</b>')]\n"
+        "frame = pd.DataFrame(rows, columns=['task', 'worker', 'label'])"
+    )
+    root = show(lab, "frame, model=aw.MajorityVote()", before=before)
+    expect(names(root)).to_have_text(["<b>odd</b>", "a", "b"])
+    expect(root).to_contain_text("<img src=x>no")
+    expect(root.locator("img")).to_have_count(0)
+    lab.python("None", before="for task in range(20): review.mark_gold(task, worker='<b>odd</b>')")
+    expect(root.locator(".aw-c-counts").first).to_contain_text(" 0 mistakes")
+    expect(names(root)).to_have_text(["<b>odd</b>", "a", "b"])
+    press(root, "Sort again")
+    expect(names(root)).to_have_text(["a", "b", "<b>odd</b>"])
+
+
+def test_of_2000_workers_only_those_in_sight_are_built(lab):
+    root = show(lab, "aw.simulate('category', n_tasks=4000, n_workers=2000).data, model=aw.MajorityVote()")
+    expect(names(root)).to_have_count(12)
+    root.locator(".aw-c-scroller").evaluate("(element) => element.scrollTo(0, element.scrollHeight)")
+    expect(names(root)).to_have_count(24)
+    expect(root.locator(".aw-c-card").nth(12).locator("table")).to_be_visible()
+    root.get_by_role("searchbox").fill("w1234")
+    expect(root.get_by_role("article", name="w1234").locator("table")).to_be_visible()
+
+
+def test_the_explorers_tab_marks_gold_and_opens_the_task(lab):
+    root = show(lab, SIMULATED, shown="review")
+    root.get_by_role("tab", name=re.compile("cards", re.IGNORECASE)).click()
+    example = root.locator(".aw-c-example").first
+    task = example.get_by_title("Open this task").text_content()
+    press(example, "The worker was wrong")
+    lab.page.keyboard.press("Enter")
+    expect(example).to_contain_text("★ gold")
+    assert list(gold(lab)) == [task]
+    example.get_by_title("Open this task").click()
+    expect(root.locator(".aw-x-id")).to_contain_text(task)

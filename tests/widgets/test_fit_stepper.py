@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import annowidgets as aw
+from annowidgets.errors import InputError
+from tests.widgets.packed import unpack
+
+
+@pytest.mark.parametrize(
+    ("estimator", "kind"),
+    [
+        (aw.MAS(inference="em"), "text"),
+        (aw.MAS(inference="em", merge=True), "boxes"),
+        (aw.ClusteringDawidSkene(n_iter=70, tol=0), "category"),
+        (aw.ClusteringDawidSkene(n_iter=6), "tags"),
+        (aw.ClusteringDawidSkene(n_iter=6, binary=True), "spans"),
+        (aw.DawidSkene(), "category"),
+    ],
+)
+def test_the_last_step_is_the_plain_fit_and_the_first_can_be_gone_back_to(estimator, kind):
+    crowd = aw.simulate(kind, n_tasks=30, n_workers=8)
+    stepper = aw.FitStepper(estimator, crowd.data, crowd.truth[:2])
+    assert not hasattr(estimator, "estimates_")
+    first = stepper.model.skills_
+
+    stepper.step = 10_000
+    shown = unpack(stepper._frame)
+    fitted = type(estimator)(**estimator.get_params()).fit(crowd.data, crowd.truth[:2])
+    assert shown["finished"]
+    assert stepper.step == shown["n_steps"] - 1 > 0
+    assert shown["losses"] == pytest.approx(fitted.loss_history_)
+    pd.testing.assert_series_equal(stepper.model.skills_, fitted.skills_)
+
+    stepper.step = 0
+    pd.testing.assert_series_equal(stepper.model.skills_, first)
+
+
+def test_points_lie_at_the_errors_of_the_step_on_show():
+    stepper = aw.FitStepper(aw.MAS(inference="em"), aw.simulate("text", n_tasks=20).data)
+    for step in range(3):
+        stepper.handle("show", {"step": step, "task": 0})
+        radii = [np.hypot(*label["at"]) for label in unpack(stepper._frame)["embedding"]["labels"]]
+        np.testing.assert_allclose(radii, stepper.model.annotations_["error"][:5])
+
+
+def test_only_clusters_of_mistakes_are_listed():
+    stepper = aw.FitStepper(
+        aw.ClusteringDawidSkene(n_iter=3), aw.simulate("tags", n_tasks=40, n_workers=5).data
+    )
+    stepper.step = 2
+    categories = [cluster["category"] for cluster in unpack(stepper._frame)["classes"]["clusters"]]
+    assert categories
+    assert not {"O → O", "LOC → LOC", "other correct"} & set(categories)
+
+
+@pytest.mark.pymc
+def test_pymc_waits_until_its_step_is_asked_for():
+    stepper = aw.FitStepper(aw.MAS(inference="map"), aw.simulate("text", n_tasks=10).data)
+    assert not unpack(stepper._frame)["finished"]
+    stepper.step = 10_000
+    assert unpack(stepper._frame)["title"].endswith("MAP")
+
+
+def test_mistaken_calls_are_explained():
+    data = aw.simulate("text", n_tasks=5).data
+    with pytest.raises(InputError, match="estimator first"):
+        aw.FitStepper(data, aw.MAS())
+    with pytest.raises(InputError, match="from 0 up"):
+        aw.FitStepper(aw.SAD(), data).step = -1
