@@ -32,7 +32,9 @@ def test_runs_offline(path, tmp_path):
 
 @pytest.mark.parametrize("path", WITH_REAL_DATA, ids=lambda path: path.stem)
 def test_uses_the_real_sets_where_they_are_at_hand(path, shared, tmp_path):
-    shown = shown_by(path, tmp_path, ANNOWIDGETS_SHARED=str(shared), ANNOWIDGETS_DATA=str(shared / "upstream"))
+    shown = shown_by(
+        path, tmp_path, ANNOWIDGETS_SHARED=str(shared), ANNOWIDGETS_DATA=str(shared / "upstream")
+    )
     assert "Credit:" in shown
     assert "unavailable" not in shown
 
