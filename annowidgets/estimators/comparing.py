@@ -18,8 +18,8 @@ from annowidgets.models.arrays import FloatArray, IntArray, ObjectArray
 
 Distance = str | Callable[[Any, Any], Any] | None
 
-MOST_PAIRS = 30_000
-"""In one batch, which bounds the working memory."""
+MOST_PAIRS = 8000
+"""In one batch, so that its arrays stay in the processor's cache."""
 
 # 1 − cosine and the like can land a hair below zero.
 _ROUNDING = 1e-6

@@ -148,8 +148,8 @@ class Kind(ABC):
 
 
 def share_in_words(found: int, total: int, noun: str, outvoted: int = 0) -> str:
-    """Such as "3 of its 4 spans; 1 outvoted"."""
-    share = f"{found} of its {total} {noun}" if total else f"it has no {noun}"
+    """Such as "spans: 3 of 4; 1 outvoted"."""
+    share = f"{noun}: {found} of {total}" if total else f"no {noun}"
     return f"{share}; {outvoted} outvoted" if outvoted else share
 
 

@@ -53,7 +53,7 @@ class Boxes(Kind):
         return distances
 
     def merge(self, ballot: Ballot) -> list[list[Any]]:
-        """Matches boxes that show one object, keeps objects with enough weight, and averages their corners."""
+        """Matches the boxes of one object, keeps objects with enough weight, and averages their corners."""
         merged = []
         for boxes, weights in _objects(ballot):
             if sum(weights) >= ENOUGH_TO_MARK:

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
+from annowidgets.kinds.bags import one_minus_f1
 from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import as_list, as_name, as_number, field, show
-from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, owners, ranges
+from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
 
 _SHAPE = "a span: write [start, end] or [start, end, type]"

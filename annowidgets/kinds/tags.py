@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.errors import LabelError
+from annowidgets.kinds.bags import one_minus_f1, one_minus_ratio
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_list, as_name, as_number, is_bracketed, name_key, read_literal, show
-from annowidgets.kinds.ragged import codes, lengths, offsets, one_minus_f1, one_minus_ratio, owners, ranges
+from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
 
 # BIOES and BILOU say the same as BIO with more letters.

@@ -9,9 +9,10 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from annowidgets.errors import LabelError
+from annowidgets.kinds.bags import one_minus_ratio, shared_counts
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_name, as_unicode, name_key, show
-from annowidgets.kinds.ragged import lengths, offsets, one_minus_ratio, ranges, shared_counts
+from annowidgets.kinds.ragged import lengths, offsets, ranges
 from annowidgets.kinds.tokens import as_strings, tokenize
 from annowidgets.kinds.word_vote import merge_texts
 from annowidgets.models.arrays import FloatArray, IntArray
@@ -66,7 +67,7 @@ class Text(Kind):
             apart = np.dot([Levenshtein.normalized_distance(pick, other) for other in others], weights)
             differing.append(apart / (1 - min(ballot.weights)) if others else 0.0)
         if (typical := float(np.median(differing))) > _OWN_WORDS:
-            return f"the workers use their own words ({typical:.0%} differ), and a mix of them would not read well"
+            return f"the workers use their own words ({typical:.0%} differ), and a mix would not read well"
         return None
 
     def contribution(self, label: str, merged: str) -> str:

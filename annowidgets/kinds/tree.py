@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annowidgets.errors import LabelError
+from annowidgets.kinds.bags import one_minus_f1
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_name, as_unicode, read_literal, show
-from annowidgets.kinds.ragged import lengths, offsets, one_minus_f1
+from annowidgets.kinds.ragged import lengths, offsets
 from annowidgets.kinds.tokens import number_pieces
 from annowidgets.models.arrays import FloatArray, IntArray
 
