@@ -73,7 +73,8 @@ def run() -> Iterator[Figure]:
     for name, row in table.iterrows():
         yield Figure(
             f"`DawidSkene` on `{name}`: accuracy; calibration error",
-            f"{row.accuracy:.3f}; {row.error:.3f} (Crowd-Kit {row.their_accuracy:.3f}; {row.their_error:.3f})",
+            f"{row.accuracy:.3f}; {row.error:.3f} "
+            f"(Crowd-Kit {row.their_accuracy:.3f}; {row.their_error:.3f})",
         )
     mean, total = table.mean(), table.sum()
     measured = f"{mean.accuracy:.4f} (Crowd-Kit {mean.their_accuracy:.4f})"

@@ -62,7 +62,8 @@ def run() -> Iterator[Figure]:
         yield Figure(
             f"Table 3, {words} words, pair F1 over {'all labels' if labels == 'all' else 'wrong labels'}",
             f"baseline {row.baseline:.3f}; printed model {row.paper:.3f} (t = {row.t_paper:.1f}, "
-            f"p = {row.p_paper:.1g}); default {row.default:.3f} (t = {row.t_default:.1f}, p = {row.p_default:.1g})",
+            f"p = {row.p_paper:.1g}); default {row.default:.3f} "
+            f"(t = {row.t_default:.1f}, p = {row.p_default:.1g})",
             f"printed: {row.printed_baseline:.3f} → {row.printed_paper:.3f}" if labels == "all" else "",
         )
     gain = table.loc[("all", "mistakes"), "default"] - table.loc[("all", "mistakes"), "baseline"]

@@ -10,9 +10,9 @@ from .votes import Votes, softmax
 
 # n workers count as n / (1 + ρ (n − 1)), with ρ a base plus a multiple of the correlation that their
 # mistakes show. That one is too low, because where all are misled nobody seems to be wrong.
-_BASE_CORRELATION, _PER_OBSERVED = 0.12, 3.0
-# The chance that the votes say nothing of the truth: for a lone worker, and for a share that dissents.
-_DOUBT_ALONE, _DOUBT_DISSENT = 0.3, 0.1
+_BASE_CORRELATION, _PER_OBSERVED = 0.1, 1.5
+# The chance that the votes say nothing of the truth: it grows with few voters, dissent and correlation.
+_DOUBT_FEW, _DOUBT_DISSENT, _DOUBT_CORRELATION = 0.15, 0.15, 0.8
 
 
 def mistake_counts(votes: Votes, best: IntArray, n_labels: int) -> FloatArray:
@@ -59,7 +59,8 @@ def calibrate(
     probability = softmax(scores if guess is None else scores + log_guess)[0]
 
     dissent = np.bincount(votes.item, votes.weight * (votes.label != best[votes.item])) / n_voters
-    doubt = (_DOUBT_ALONE / n_voters**2 + _DOUBT_DISSENT * dissent)[:, None]
+    few = 1 / n_voters + 1 / n_voters**2
+    doubt = (_DOUBT_FEW * few + _DOUBT_DISSENT * dissent + _DOUBT_CORRELATION * correlation)[:, None]
     probability *= 1 - doubt
     probability += doubt * (1 / posterior.shape[1] if guess is None else guess)
     return probability

@@ -15,7 +15,7 @@ from .votes import NO_GOLD, Votes
 _LEAST_MARKS = 3
 _SURE_SHARE = 0.74
 _LEAST_GAP = 0.08
-_ROUNDS = 4
+_ROUNDS, _MOST_LABELS = 4, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ def weigh_gold(votes: Votes, gold: IntArray, telling: BoolArray | None = None) -
     right, top = on_gold.gold_and_rival(np.ones(votes.n_workers, dtype=bool))
     contradicted = top > right + 1e-9
     verdict = Verdict(len(right), int(contradicted.sum()))
-    if verdict.n_contradicted < _LEAST_MARKS:
+    if verdict.n_contradicted < 2 or verdict.n_marked < _LEAST_MARKS:
         return verdict
 
     # Only a worker who is usually right on gold, and right where the vote is not, can start the camp.
@@ -44,14 +44,17 @@ def weigh_gold(votes: Votes, gold: IntArray, telling: BoolArray | None = None) -
     trusted = (on_gold.per_worker(lead) > 0) & (on_gold.per_worker(lead * contradicted[on_gold.item]) > 0)
     if not trusted.any():
         return verdict
-    tally = _Tally(votes, np.ones(len(votes.item), bool) if telling is None else telling[votes.item], gold)
+    sampled = (
+        np.arange(votes.n_items) % (len(votes.item) // max(_MOST_LABELS, 100 * votes.n_workers) + 1) == 0
+    )
+    tally = _Tally(votes, (marked | (sampled if telling is None else sampled & telling))[votes.item], gold)
     trusted, gap = _find_camps(tally, trusted)
     if gap < _LEAST_GAP + 1 / np.sqrt(tally.item.max() + 1):
         return verdict
 
     (ours, our_rival), (theirs, their_rival) = (on_gold.gold_and_rival(camp) for camp in (trusted, ~trusted))
     they_were_sure = their_rival > _SURE_SHARE * np.bincount(on_gold.item, on_gold.weights(~trusted))
-    wins = ((ours > our_rival) & they_were_sure & contradicted).sum()
+    wins = ((ours > our_rival) & they_were_sure).sum()
     losses = ((ours < our_rival) & (theirs > their_rival)).sum()
     if wins < _LEAST_MARKS + 2 * losses:
         return verdict

@@ -19,7 +19,7 @@ ANY, ENTITY, SAME = -1, -2, -3
 LEAST_MEMBERS = 5
 _FALSE_ALARMS = 0.01
 """A bound on the chance that a worker who errs at random gets a finding."""
-_LEAST_ODDS_RATIO, _LEAST_OVER_OTHERS = 3.0, 1.25
+_LEAST_ODDS_RATIO, _LEAST_GUESSER_ODDS_RATIO, _LEAST_OVER_OTHERS = 3.0, 15.0, 1.25
 _LEAST_TEAM_ODDS_RATIO, _LEAST_TEAM_RATE = 1.5, 0.02
 _MOST_FINDINGS, _MOST_PAIRS = 8, 20
 # In nats: what a finding already on show may fall short by and stay, so that cards do not flicker.
@@ -74,9 +74,15 @@ def find(
     are_tags: bool,
     shown: Sequence[Rule] = (),
     for_team: bool = False,
+    guesses: bool = False,
 ) -> list[Finding]:
-    """Disjoint findings, the strongest first. Single features are always tried, beside `proposals`."""
+    """Disjoint findings, the strongest first. Single features are always tried, beside `proposals`.
+
+    A worker who `guesses` makes every mistake often, so only a stark difference counts as a habit.
+    """
     search = _Search(cells, n_classes, are_tags, for_team)
+    if guesses:
+        search.least_odds_ratio = _LEAST_GUESSER_ODDS_RATIO
     for rule in shown:
         if rule.features and search.merit(rule, [rule.features])[0] > -_GRACE:
             search.accept(rule)
@@ -88,10 +94,24 @@ def find(
         if merits[scope, best] <= 0:
             break
         search.accept(replace(search.scopes[scope], features=rules[best]))
-    for rule in search.scopes:
+    for rule in () if guesses else search.scopes:
         if search.merit_of_scope(rule) > (-_GRACE if rule in shown else 0):
             search.accept(rule)
     return search.findings
+
+
+def are_guessing(worker: IntArray, true: IntArray, given: IntArray) -> BoolArray:
+    """By worker: whether their labels, 30 or more, tell under 3% of what there is to know of the truth."""
+
+    def entropy(code: IntArray) -> FloatArray:
+        width = int(code.max()) + 1
+        keys, counts = np.unique(worker.astype(np.int64) * width + code, return_counts=True)
+        return -np.bincount(keys // width, counts * np.log(counts / n_labels[keys // width]))
+
+    n_labels = np.bincount(worker)
+    unknown = entropy(true)
+    told = unknown + entropy(given) - entropy(true * (int(given.max()) + 1) + given)
+    return (n_labels >= 30) & (told < 0.03 * unknown)
 
 
 def log_likelihood_ratio(a: FloatArray, n: FloatArray, b: FloatArray, m: FloatArray) -> FloatArray:
@@ -109,6 +129,7 @@ class _Search:
     def __init__(self, cells: Cells, n_classes: int, are_tags: bool, for_team: bool) -> None:
         self.cells, self.n_classes, self.are_tags, self.for_team = cells, n_classes, are_tags, for_team
         self.findings: list[Finding] = []
+        self.least_odds_ratio = _LEAST_TEAM_ODDS_RATIO if for_team else _LEAST_ODDS_RATIO
         self.scopes = [
             scope for scope in self._scopes() if cells.count[cells.scope(scope)[1]].sum() >= LEAST_MEMBERS
         ]
@@ -156,11 +177,10 @@ class _Search:
         bar = self._bar + np.array([log(3 * comb(n_features, len(rule))) for rule in rules])
 
         odds, rest_odds = (hits + 0.5) / (chances - hits + 0.5), (rest_hits + 0.5) / (rest - rest_hits + 0.5)
-        notable = size >= LEAST_MEMBERS
+        notable = (size >= LEAST_MEMBERS) & (odds >= self.least_odds_ratio * rest_odds)
         if self.for_team:
-            notable &= (odds >= _LEAST_TEAM_ODDS_RATIO * rest_odds) & (size >= _LEAST_TEAM_RATE * met)
+            notable &= size >= _LEAST_TEAM_RATE * met
         else:
-            notable &= odds >= _LEAST_ODDS_RATIO * rest_odds
             notable &= size * others_met >= _LEAST_OVER_OTHERS * others_hits * met
         return np.where(notable, log_likelihood_ratio(hits, chances, rest_hits, rest) - bar, -np.inf)
 

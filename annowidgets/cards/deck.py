@@ -122,13 +122,14 @@ class Cards:
             summary = self.summaries[worker]
             mistakes: tuple[Cluster, ...] = ()
             correct: tuple[Cluster, ...] = ()
+            headline = "no mistakes found"
             if summary.n_labels:
                 grouping = self._grouping(worker)
                 mistakes, correct = self._keep(grouping.mistakes()), self._keep(grouping.correct())
-            if mistakes and mistakes[0].is_finding:
-                headline = mistakes[0].headline
-            else:
-                headline = "no pattern stands out in the mistakes" if mistakes else "no mistakes found"
+                if mistakes and mistakes[0].is_finding:
+                    headline = mistakes[0].headline
+                elif mistakes:
+                    headline = "does no better than guessing" if grouping.guesses else "no pattern stands out"
             self._cards[worker] = WorkerCard(summary, headline, self._confusion(worker), mistakes, correct)
         return self._cards[worker]
 

@@ -14,7 +14,7 @@ from annowidgets.cards.word_groups import group_name, typical_words
 from annowidgets.estimators.naming import category_name, describe
 from annowidgets.estimators.word_features import PARTS_OF_SPEECH
 from annowidgets.models.arrays import BoolArray, IntArray
-from annowidgets.models.findings import ANY, ENTITY, LEAST_MEMBERS, SAME, Finding, Rule, find
+from annowidgets.models.findings import ANY, ENTITY, LEAST_MEMBERS, SAME, Finding, Rule, are_guessing, find
 
 TEAM = "team"
 _EXAMPLES, _MOST_FOLDED, _MOST_PROPOSERS, _SAMPLE = 4, 6, 40, 2000
@@ -32,10 +32,17 @@ class Grouping:
         self.ledger, self.for_team = ledger, worker is None
         self.owner = TEAM if worker is None else str(worker)
         self.rows = np.arange(len(ledger.wrong)) if worker is None else ledger.rows_of(worker)
+        who = ledger.votes.worker[self.rows] if worker is None else 0 * self.rows
+        guessing = are_guessing(who, ledger.true(self.rows), ledger.given(self.rows))[who]
+        self.guesses = bool(guessing.all())
+        # What guessers have in common says nothing about the instructions.
+        self.rows = self.rows if self.guesses else self.rows[~guessing]
         self.wrong, self.are_tokens = ledger.wrong[self.rows], ledger.items.are_tokens
         self.cells, self.cell = ledger.cells(self.rows, self.for_team)
         proposals = list(self._proposals())
-        self.findings = find(self.cells, proposals, len(ledger.names), self.are_tokens, shown, self.for_team)
+        self.findings = find(
+            self.cells, proposals, len(ledger.names), self.are_tokens, shown, self.for_team, self.guesses
+        )
 
     def mistakes(self) -> list[Shown]:
         """The findings, largest first; then what is left of each category, and the scraps together."""
@@ -82,12 +89,10 @@ class Grouping:
 
     def shared(self) -> list[Shown]:
         """The team's findings that are not down to a few workers."""
-        ledger, found = self.ledger, []
+        ledger, who, found = self.ledger, self.ledger.votes.worker[self.rows], []
         for finding in (part for whole in self.findings for part in self._parts(whole)):
             cluster, rows = self._mistake(finding, is_finding=True)
-            made, met = (
-                ledger.votes.per_worker(cells[self.cell]) for cells in (finding.hits, finding.chances)
-            )
+            made, met = (np.bincount(who, cells[self.cell]) for cells in (finding.hits, finding.chances))
             sharing = np.flatnonzero((made >= 2) & (made >= met * cluster.rate / 2))
             if cluster.is_finding and len(sharing) >= max(
                 min(3, max(len(met) - 1, 2)), 0.2 * (met >= 3).sum()
@@ -107,7 +112,7 @@ class Grouping:
             return self.ledger.clusters(self.rows)
         mixture, wrong = np.full(len(self.rows), -1), np.flatnonzero(self.wrong)
         if len(sample := wrong[:: len(wrong) // 20_000 + 1]):
-            mixture[sample] = self.ledger.clusters(sample, as_one_worker=True)
+            mixture[sample] = self.ledger.clusters(self.rows[sample], as_one_worker=True)
         return mixture
 
     def _largest(self, codes: IntArray, among: BoolArray) -> Iterator[BoolArray]:

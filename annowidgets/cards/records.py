@@ -86,7 +86,7 @@ class Confusion:
 class WorkerCard:
     summary: WorkerSummary
     headline: str
-    """The largest finding, or a sentence that there is none."""
+    """The largest finding, or a few words on why there is none."""
     confusion: Confusion
     mistakes: tuple[Cluster, ...]
     """Findings, largest first; then the folded rest, largest first."""

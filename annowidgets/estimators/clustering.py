@@ -116,17 +116,24 @@ class ClusteringDawidSkene(ConfusionEstimator):
 
     def clusters_of(self, rows: IntArray) -> tuple[IntArray, IntArray]:
         """The category and cluster of these rows of `items_.votes`, which must be whole workers'."""
-        items, features, beliefs = self.items_, self.features_, self.beliefs_
-        votes, (kinds, names) = items.votes, items.kinds(beliefs.classes)
-        item = votes.item[rows]
-        category = Categories(len(names)).of_labels(
-            votes.worker[rows], kinds[beliefs.best[item]], kinds[votes.label[rows]]
-        )
-        return category, cluster_labels(
-            category, features.pattern[item], features.sparse, self._clustering, self._joint_clusters
-        )
+        (category, pattern), patterns = self._place(rows), self.features_.sparse
+        return category, cluster_labels(category, pattern, patterns, self._clustering, self._joint_clusters)
 
-    @property
+    def restore_clusters(self, cluster: IntArray) -> None:
+        """Gives a loaded model the clusters that it was saved with, by row of `items_.votes`."""
+        category, pattern = self._place(np.arange(len(cluster)))
+        keys, first = np.unique(category * len(self.features_.table) + pattern, return_index=True)
+        self._joint_clusters = Assignment(keys, cluster[first].astype(np.intp))
+
+    def _place(self, rows: IntArray) -> tuple[IntArray, IntArray]:
+        """Each label's category and feature pattern."""
+        items, beliefs = self.items_, self.beliefs_
+        votes, (kinds, names) = items.votes, items.kinds(beliefs.classes)
+        true, given = kinds[beliefs.best[votes.item[rows]]], kinds[votes.label[rows]]
+        category = Categories(len(names)).of_labels(votes.worker[rows], true, given)
+        return category, self.features_.pattern[votes.item[rows]]
+
+    @cached_property
     def _joint_clusters(self) -> Assignment | None:
         joint = self.warm_start_ and self.warm_start_.state.clusters
         # Gold of a class that nobody used changes how the categories are numbered.

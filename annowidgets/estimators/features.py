@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -35,7 +36,7 @@ class Features:
     """[pattern, feature]."""
     notes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def sparse(self) -> csr_array:
         return csr_array(self.table).astype(float)
 
