@@ -15,9 +15,10 @@ from annowidgets.data.ids import id_key, is_missing
 from annowidgets.data.raw_labels import raw_labels
 from annowidgets.data.reading import Reading
 from annowidgets.data.sources import join_sources, match_sources, read_tasks
+from annowidgets.data.spelling import tidy_name
 from annowidgets.data.tables import as_table
 from annowidgets.data.tables.frames import frame_table
-from annowidgets.data.values import as_number
+from annowidgets.data.values import as_number, typed_ids
 from annowidgets.data.wording import shown, warn
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind
@@ -193,7 +194,10 @@ class Annotations:
         return series
 
     def _read_sources(self, reading: Reading, ids: pd.Index, tasks: Any) -> pd.DataFrame | None:
-        found = None if reading.tasks is None else match_sources(reading.tasks, ids, None)[0]
+        found = reading.tasks
+        if found is not None:
+            found = found.assign(task=typed_ids(found["task"])) if reading.untyped else found
+            found = match_sources(found, ids, None)[0]
         if tasks is None:
             return found
         table = as_table(tasks)
@@ -219,7 +223,7 @@ class Annotations:
         if (key := self.kind_spec.key(label)) in classes:
             return classes[key]
         if isinstance(label, str):
-            label = label.strip()
+            label = tidy_name(label)
         number = as_number(label)
         if number is None:
             return label

@@ -150,12 +150,13 @@ class Columns:
                 names = [name for name in names if ranks[name] <= best + 0.5]
             names = self._one_key(names)
         if len(names) > 1:
+            other = {
+                "task": f", or several that together name a task: task={names[:2]}",
+                "label": " or field=",
+            }
             raise InputError(
-                f"In {self.table.origin}, the {role} could be in {listed(names)}. Name the column with {role}="
-                + {
-                    "task": f", or several that together name a task: task={names[:2]}.",
-                    "label": " or field=.",
-                }.get(role, ".")
+                f"In {self.table.origin}, the {role} could be in {listed(names)}. "
+                f"Name the column with {role}={other.get(role, '')}."
             )
         return names[0] if names else None
 

@@ -12,10 +12,11 @@ from annowidgets.data.ids import encode_ids
 from annowidgets.data.limits import limits
 from annowidgets.data.raw_labels import RawLabels
 from annowidgets.data.reading import Reading
+from annowidgets.data.spelling import MOST_COMPARED, class_names, tidy_name, warn_of_twins
 from annowidgets.data.strings import id_order, order_of_strings
 from annowidgets.data.tables.json_text import gc_paused
 from annowidgets.data.values import typed_ids
-from annowidgets.data.wording import counted, listed, shown, warn
+from annowidgets.data.wording import counted, listed, shown
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind, guess_kind
 from annowidgets.kinds.cells import is_bracketed, read_literal
@@ -29,7 +30,7 @@ _BLIND_KINDS = ("category", "text", "vector", "object", "set", "ranking", "tree"
 
 
 def encode_rows(reading: Reading, labels: RawLabels, repeats: str, notes: list[str]) -> tuple[Coded, Reading]:
-    """Codes for the rows that hold a label, which is not parsed yet, and the reading cut down to those rows."""
+    """Codes for the rows that hold a label, which is not parsed yet, and the reading cut to those rows."""
     if labels.codes.min(initial=0) < 0:
         reading, labels = _without_missing(reading, labels, notes)
     if not len(labels.codes):
@@ -42,7 +43,7 @@ def encode_rows(reading: Reading, labels: RawLabels, repeats: str, notes: list[s
         dropped = pd.Series(task * len(workers) + worker).duplicated(keep=repeats).to_numpy()  # type: ignore[arg-type]
         if dropped.any():
             notes.append(
-                f"Left out {counted(dropped.sum(), 'repeated label')}, keeping each worker's {repeats} for a task."
+                f"Left out {counted(dropped.sum(), 'repeated label')}, keeping each worker's {repeats}."
             )
             task, worker, labels = task[~dropped], worker[~dropped], labels.keep_rows(~dropped)
             reading = replace(reading, frame=reading.frame[~dropped])
@@ -89,6 +90,8 @@ def _ids(reading: Reading, role: str) -> tuple[IntArray, pd.Index]:
         )
     if ids.dtype == object and reading.origin != "the table":
         ids = ids.infer_objects()
+    if reading.origin != "the table" and len(ids) <= MOST_COMPARED:
+        warn_of_twins(ids.tolist(), f"{role}s")
     return codes, ids.rename(role)
 
 
@@ -147,13 +150,12 @@ def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[A
         rows = rows[sort_rows(layout.task.copy(), layout.worker.copy(), label)]
     coded = replace(coded, label=label, distinct=distinct, rows=rows)
     _check_lengths(coded, kind, reading)
-    if kind.name == "category":
-        _warn_of_near_twins(distinct)
+    warn_of_twins(class_names(distinct, kind.name), "classes")
     return coded
 
 
 def _as_typed(cells: ObjectArray, literals: bool) -> ObjectArray:
-    texts = [cell.strip(" \t\xa0") if isinstance(cell, str) else cell for cell in cells]
+    texts = [tidy_name(cell) if isinstance(cell, str) else cell for cell in cells]
     if not literals:
         return object_array(texts)
     try:
@@ -199,16 +201,5 @@ def _check_lengths(coded: Coded, kind: Kind, reading: Reading) -> None:
         other = coded.workers[layout.worker[rows][(length[rows] == usual).argmax()]]
         raise LabelError(
             f"{reading.place(int(coded.rows[odd]))}: this label has length {length[odd]}, but worker "
-            f"{shown(other)}'s has length {usual}. Labels of kind {kind.name!r} must be equally long within a task."
+            f"{shown(other)}'s has length {usual}. A task's {kind.name} labels must be equally long."
         )
-
-
-def _warn_of_near_twins(classes: ObjectArray) -> None:
-    seen: dict[str, str] = {}
-    for name in classes:
-        # Single letters such as a and A are more often two codes than one.
-        if isinstance(name, str) and len(name) > 1 and seen.setdefault(name.strip().casefold(), name) != name:
-            return warn(
-                f"The classes {seen[name.strip().casefold()]!r} and {name!r} differ only in letter case or "
-                "spaces, and are counted as two. If they are one, give them one spelling."
-            )

@@ -24,6 +24,7 @@ from annowidgets.models.arrays import IntArray, ObjectArray
 _JSON = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_NON_STR_KEYS
 _SCALARS = ("string", "integer", "boolean", "floating", "empty")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_DRESSED_NUMBER = re.compile(r"\W{1,2}[\d.,]+\W?|[\d.,]+\W{1,2}")
 _LISTS = (list, tuple, set, frozenset, dict, np.ndarray)
 
 
@@ -220,8 +221,10 @@ def _warn_of_odd_words(labels: RawLabels, reading: Reading, kind: str | None) ->
     if kind is not None or sum(as_number(value) is not None for value in labels.values[:20]) < 2:
         return
     odd = [i for i, value in enumerate(labels.values) if as_number(value) is None]
-    if odd and labels.n_rows(odd) < 0.1 * len(labels.codes) and len(odd) < len(labels.values) / 2:
-        words = labels.values[odd].tolist()
+    words = labels.values[odd].tolist()
+    dressed = all(_DRESSED_NUMBER.fullmatch(str(word)) for word in words)
+    rare = labels.n_rows(odd) < (0.5 if dressed else 0.1) * len(labels.codes)
+    if odd and rare and len(odd) < len(labels.values) / 2:
         warn(
             f"{reading.place(labels.first_row(odd[0]))}: most labels are numbers, but not "
             f"{listed(words, 5)}. Correct that, or leave it out with missing={words[:5]!r}."

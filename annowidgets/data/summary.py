@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 # Inline and in the page's own colours, so that the card fits any notebook and theme.
 _RULE = "1px solid color-mix(in srgb, currentColor 18%, transparent)"
-_CARD = (
-    f"border:{_RULE};border-radius:8px;padding:12px 16px;max-width:720px;font:13px/1.5 system-ui,sans-serif"
-)
+_CARD = f"border:{_RULE};border-radius:8px;padding:12px 16px;max-width:720px;font:13px/1.5 sans-serif"
 _QUIET = "opacity:.7"
 _CLIPPED = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
 
@@ -29,8 +27,8 @@ def doubt_about_tasks(data: "Annotations") -> str | None:
     key = f"the task key ({data.columns['task']!r})" if "task" in data.columns else "the task key"
     if layout.n_workers == 1:
         return (
-            f"Only one annotator, {shown(data.coded.workers[0])}, is in {data.origin}, so the answers are that "
-            "person's labels. To compare people, read all their files together, as a folder or a list."
+            f"Only one annotator, {shown(data.coded.workers[0])}, is in {data.origin}, so the answers are "
+            "that person's labels. To compare people, read all their files together, as a folder or a list."
         )
     if layout.n_tasks == layout.n_labels:
         return f"Every task has only one label, so {key} may be wrong. Name the column with task=."

@@ -27,7 +27,7 @@ def read(
         annotations, original = open_file(path), open_file(path.with_suffix(".txt"))
         assert annotations is not None
         text = original and found.sources.setdefault(task, {"text": original.text})["text"]
-        if original and text and original.text.split() != text.split():
+        if original and text and _with_lf(original.text) != _with_lf(text):
             raise InputError(
                 f"{original.name} is not the text that another annotator has for {task!r}. "
                 "Give each annotator a folder, with the same documents under the same names."
@@ -35,7 +35,7 @@ def read(
         mark = original is not None and original.data.startswith(codecs.BOM_UTF8)
         spans = _spans(annotations, original.text if original else None, mark, found)
         if original and text and original.text != text:
-            spans = recount(text, spans, [original.text[span[0] : span[1]] for span in spans])
+            spans = _moved(spans, original.text, text)
         found.count(
             "Took {} as an empty answer; brat makes one for unseen documents too.",
             "empty .ann file",
@@ -43,6 +43,16 @@ def read(
         )
         found.add(annotations.name, task, worker, spans)
     return found.reading("spans")
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").rstrip()
+
+
+def _moved(spans: list[list[Any]], own: str, shared: str) -> list[list[Any]]:
+    """From this annotator's copy of a text to one whose line ends differ."""
+    plain = [[end - own.count("\r\n", 0, end) for end in span[:2]] + span[2:] for span in spans]
+    return recount(shared, plain, [own[start:end] for start, end, _ in spans])
 
 
 def _spans(file: File, text: str | None, mark: bool, found: Collector) -> list[list[Any]]:
@@ -73,8 +83,9 @@ def _spans(file: File, text: str | None, mark: bool, found: Collector) -> list[l
         moved = recount(text, [[max(start - 1, 0), end - 1, name] for start, end, name in spans], quotes)
     found.count(RECOUNTED, "label", moved is not spans)
     for wrong in misfits(moved):
+        start, end, _ = moved[wrong]
         raise InputError(
-            f"{file.name}, line {lines[wrong]}: the offsets select {shown(text[slice(*moved[wrong][:2])])}, not "
+            f"{file.name}, line {lines[wrong]}: the offsets select {shown(text[start:end])}, not "
             f"{shown(quotes[wrong])}. Restore the .txt file that was annotated."
         )
     return moved

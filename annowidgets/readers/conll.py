@@ -31,12 +31,9 @@ def matches(file: File) -> bool:
         return True
     lines = file.utf8[:6000].decode(errors="ignore").splitlines()
     lines = lines[:-1] if len(file.utf8) > 6000 else lines
-    rows = [line.split() for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-"))]
-    if len(rows) < 2 or (
-        {"task", "worker"} & {role_of(cell) for cell in rows[0][:1]}
-        and len(set(rows[0])) > 1
-        and not _is_tag(rows[0][-1])
-    ):
+    rows = [line.split() for line in lines if line.strip() and not line.startswith("-DOCSTART-")]
+    rows = [row for row in rows if not row[0].startswith("#") or _is_tag(row[-1])]
+    if len(rows) < 2 or _heads_a_table(rows[0]):
         return False
     if Counter(map(len, rows)).most_common(1)[0][1] < 0.9 * len(rows):
         return False
@@ -83,6 +80,10 @@ def read(file: File, request: Request) -> Reading:
                 found.count("Left out {} that an annotator tagged only in part.", "sentence")
     named = any(sentence.name is not None for sentence in sentences)
     return found.reading("tags", local_ids=not named, untyped=named)
+
+
+def _heads_a_table(cells: list[str]) -> bool:
+    return not _is_tag(cells[-1]) and role_of(cells[0]) in ("task", "worker")
 
 
 def _is_tag(cell: str) -> bool:

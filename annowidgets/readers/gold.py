@@ -1,7 +1,7 @@
 """Gold from a file or table, in any format that labels come in."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from annowidgets.data.sources import task_column
 from annowidgets.data.tables import File, FileOptions, Table
 from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.tables.loading import is_path
-from annowidgets.data.values import MISSING_WORDS, as_number
+from annowidgets.data.values import MISSING_WORDS, as_number, typed_ids
 from annowidgets.data.wording import listed, shown
 from annowidgets.errors import InputError
 from annowidgets.kinds.tags import tags_to_spans
@@ -36,6 +36,8 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     if source is None or isinstance(source, Mapping | pd.Series):
         return {} if source is None else dict(source.items())
     reading = _open(source, data)
+    if reading.untyped:
+        reading.frame = reading.frame.assign(task=typed_ids(reading.frame["task"]))
     rename = _by_content(reading, data) if reading.local_ids else {}
     own_ids, used = data.coded.tasks.tolist(), set(map(id_key, data.coded.distinct[:1000]))
     seen = {} if reading.tasks is None else reading.tasks.to_dict("list")
@@ -48,9 +50,9 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
             continue
         if is_missing(task) or not (key := id_key(task).strip()):
             raise InputError(f"{reading.locate(row)}: this gold has no task. Fill it in, or remove the row.")
-        task = rename.get(key, key if reading.untyped else task)
+        task = rename.get(key, task)
         if (code := data.coded.task_code(task)) is None:
-            gold[task] = label
+            gold[task if isinstance(task, Hashable) else key] = label
             continue
         try:
             if data.kind == "spans" and reading.kind == "tags":

@@ -95,8 +95,10 @@ def identities(tasks: pd.DataFrame | None, keys: Any = _SHOWN) -> dict[str, tupl
 
 
 def _spelling(key: str, cell: Any) -> str:
+    if isinstance(cell, list):
+        return " ".join(map(str, cell))
     if key not in ("image", "audio") or cell.startswith("data:"):
-        return " ".join(cell.split() if isinstance(cell, str) else cell)
+        return " ".join(cell.split())
     # Each upload gets its own folder and prefix, and each person's copy its own path.
     address = unquote(cell.rpartition("?d=")[2].partition("?")[0]).replace("\\", "/")
     return uploaded[1] if (uploaded := _UPLOADED.search(address)) else address.rpartition("/")[2]
@@ -112,17 +114,20 @@ def _with_shared_ids(parts: list[Reading], notes: list[str]) -> list[Reading]:
     taken: set[str] = set()
     renamed = []
     for part, found in zip(parts, known, strict=True):
-        new = {}
+        new, own = {}, {id_key(task).strip(): task for task in part.frame["task"].tolist()}
         for task, identity in found.items():
             if identity not in names:
-                name = identity[0] if media and not identity[1] and len(identity[0]) < 200 else task
-                names[identity] = name if name not in taken else f"{part.origin}:{task}"
-                taken.add(names[identity])
+                name = (
+                    identity[0]
+                    if media and not identity[1] and len(identity[0]) < 200
+                    else own.get(task, task)
+                )
+                names[identity] = name if id_key(name) not in taken else f"{part.origin}:{task}"
+                taken.add(id_key(names[identity]))
             new[task] = names[identity]
         renamed.append(_renamed(part, new))
-    notes.append(
-        f"The files number their tasks differently, so tasks were matched by their {'file name' if media else 'text'}."
-    )
+    what = "file name" if media else "text"
+    notes.append(f"The files number their tasks differently, so tasks were matched by their {what}.")
     return renamed
 
 

@@ -36,7 +36,7 @@ def read(table: Table, request: Request) -> Reading:
 def unguarded(table: Table) -> Table:
     """Our own CSV files put an apostrophe before whatever a spreadsheet would run as a formula."""
     names = list(table.frame.columns)
-    if not table.untyped or not (
+    if not table.format.startswith(("CSV", "TSV")) or not (
         names[:2] == ["task", "label"] or names[:4] == ["task", "worker", "label", "error"]
     ):
         return table

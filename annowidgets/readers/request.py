@@ -52,8 +52,8 @@ class Request:
                 raise InputError(f"{origin} has no field {wanted!r}. Its fields are {listed(fields, 40)}.")
         if not fields:
             raise NoAnswersError(
-                f"{origin} holds no answers, only tasks. Export it again with the annotations (as JSON if you "
-                "can), or name the column that holds them with field=."
+                f"{origin} holds no answers, only tasks. Export it again with the annotations (as JSON if "
+                "you can), or name the column that holds them with field=."
             )
         if self.likely in fields:
             return self.likely

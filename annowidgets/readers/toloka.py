@@ -7,6 +7,7 @@ import orjson
 import pandas as pd
 
 from annowidgets.data.ids import id_key, is_missing
+from annowidgets.data.names import plain
 from annowidgets.data.reading import Reading
 from annowidgets.data.tables import Table
 from annowidgets.readers.request import Collector, Request, box, what_was_shown
@@ -27,12 +28,12 @@ def read(table: Table, request: Request) -> Reading:
         for prefix, columns in _groups(table.frame).items()
     }
     inputs, controls = groups["INPUT"], groups.get("GOLDEN", {})
-    about = {name.lower(): cells for name, cells in groups.get("ASSIGNMENT", {}).items()}
+    about = {plain(name): cells for name, cells in groups.get("ASSIGNMENT", {}).items()}
     outputs = controls if request.for_gold and controls else groups.get("OUTPUT", {})
     answered = [name for name, cells in outputs.items() if any(cell is not None for cell in cells)]
     name = request.choose(answered, table.origin, others=outputs)
     nothing = [None] * len(table.frame)
-    workers = nothing if outputs is controls else about.get("worker_id", about.get("user_id", nothing))
+    workers = nothing if outputs is controls else about.get("workerid", about.get("userid", nothing))
     regions = any(_is_shapes(cell) for cell in outputs[name])
     for row, place in enumerate(table.frame.index):
         seen = {key: cells[row] for key, cells in inputs.items() if cells[row] is not None}
@@ -42,7 +43,7 @@ def read(table: Table, request: Request) -> Reading:
             found.count("Left out {}.", f"{status} answer")
             continue
         with found.at(place):
-            task = _task(seen, about.get("task_id", nothing)[row] if len(inputs) > 1 else None)
+            task = _task(seen, about.get("taskid", nothing)[row] if len(inputs) > 1 else None)
             if task not in found.sources:
                 # Regions are shares of the image's width and height.
                 found.sources[task] = what_was_shown(seen) | ({"width": 1, "height": 1} if regions else {})

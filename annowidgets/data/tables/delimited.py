@@ -172,7 +172,7 @@ def _read_ragged(
         for line, row in dialect.rows(body):
             if len(row) > width and not all(map(is_blank, row[width:])):
                 raise InputError(
-                    f"{name}, line {line + above}: this row has {len(row)} cells, but the header has {width}. "
+                    f"{name}, line {line + above}: this row has {len(row)} cells, the header {width}. "
                     f"Put quotes around any cell that holds {dialect.separator!r}."
                 )
             if len(row) < width and any(map(str.strip, row)):

@@ -97,4 +97,14 @@ def _table(file: File, sheet: str, cells: list[list[Any]], first: int) -> Table:
     def locate(row: int) -> str:
         return f"{file.name}, sheet {sheet!r}, row {start if row < 0 else row}"
 
-    return Table(frame, file.name, "Excel", locate, folder=file.folder, notes=notes, first_row=header)
+    return Table(
+        frame,
+        file.name,
+        "Excel",
+        locate,
+        untyped=True,
+        decimal="either",
+        folder=file.folder,
+        notes=notes,
+        first_row=header,
+    )

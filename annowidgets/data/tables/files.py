@@ -98,7 +98,7 @@ class File:
         """The text as UTF-8 without a byte-order mark, whatever it was saved in."""
         encoding = self.options.encoding or _wide_encoding(self.data)
         data = self.data if encoding is None else self._decode(encoding).encode()
-        if b"\x00" in data[:8192]:
+        if data.count(0, 0, 8192) > 2 + min(len(data), 8192) / 100:
             raise InputError(
                 f"{self.name} is not a table or export that can be read. Save it as CSV or JSON."
             )

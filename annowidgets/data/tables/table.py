@@ -23,7 +23,7 @@ class Table:
     locate: Callable[[Any], str]
     """A row's index to its place in words."""
     untyped: bool = False
-    """Whether every cell is text, as in a CSV file."""
+    """Whether numbers may stand as text, as in a CSV file or a sheet."""
     decimal: str | None = None
     folder: Path | None = None
     """Where relative paths to images start from."""
