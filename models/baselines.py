@@ -52,7 +52,7 @@ def random_user(seen: Disagreement, survey: Survey, rng: np.random.Generator) ->
 def zencrowd(part: Evidence, survey: Survey, label: IntArray, n_iter: int, tol: float) -> Iterator[Ranked]:
     """EM for a vote weighted by each worker's chance of giving exactly the true label.
 
-    A task's truth is one of the labels given for it; a mistake is any other label that occurs in the data.
+    The truth, like a mistake, may be any label that occurs in the data; the answer is one that was given.
     """
     seen, layout = part.seen, part.seen.layout
     n_values = max(int(label.max()) + 1, 2)
@@ -67,9 +67,9 @@ def zencrowd(part: Evidence, survey: Survey, label: IntArray, n_iter: int, tol: 
     for _ in range(n_iter):
         weight = logit(accuracy) + np.log(n_values - 1)
         support = np.bincount(option, layout.vote * weight[layout.worker])
-        top = np.maximum.reduceat(support, opens)
+        top = np.maximum(np.maximum.reduceat(support, opens), 0)
         odds = np.exp(support - top[task])
-        total = np.add.reduceat(odds, opens)
+        total = np.add.reduceat(odds, opens) + (n_values - np.bincount(task)) * np.exp(-top)
         chance = (odds / total[task])[option]
         right = np.where(marked, part.to_gold == 0, chance)
         by_task = np.where(
