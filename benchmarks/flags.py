@@ -1,6 +1,6 @@
 """How many planted workers `flag_workers` catches, how many honest ones it accuses, and how fast.
 
-For each of the nine kinds, 10 simulated crowds of 400 tasks and 30 workers, 5 labels a task, with three
+For each of the nine kinds, 25 simulated crowds of 400 tasks and 30 workers, 5 labels a task, with three
 spammers, three constant workers and three copiers each. The model is Dawid-Skene for classes and tags, and
 MAS by EM otherwise; it sees no gold. A worker is caught if given the flag of their own habit, a copier only
 beside their true source. The sources are flagged too, as labels cannot tell who copied whom; they count
@@ -16,7 +16,7 @@ from annowidgets.simulate.crowds import WORLDS
 from benchmarks.measure import Figure
 
 FLAG_FOR = {"spammer": "random", "constant": "constant", "copier": "copying"}
-SEEDS = range(100, 110)
+SEEDS = range(100, 125)
 
 
 def fit(crowd):
@@ -52,6 +52,11 @@ def run() -> Iterator[Figure]:
             yield Figure("Honest workers flagged", measured, "under 2%", share < 0.02)
         else:
             yield Figure(f"Workers caught: {habit}", measured, "90%", share >= 0.9)
+    for title, options in {"3 labels a task": {"labels_per_task": 3}, "100 tasks": {"n_tasks": 100}}.items():
+        for kind in ("category", "text"):
+            total, flagged = tally(kind, **options)
+            shares = (f"{habit} {flagged[habit] / total[habit]:.0%}" for habit in [*FLAG_FOR, "honest"])
+            yield Figure(f"Flagged with only {title}: {kind}", ", ".join(shares))
     for kind in ("category", "text"):
         model = fit(aw.simulate(kind, 50_000, 2_000, spammers=0.05, copiers=0.05))
         started = time.process_time()

@@ -15,6 +15,8 @@ ODDS = 20
 """The likelihood ratio needed, for each partner that a worker has."""
 EXCUSED_BY_ONE, EXCUSED_BY_SEVERAL = 0.7, 0.1
 """Two experts look wrong together whenever the others err: about this often, against an average worker."""
+EXPERT_CHANCE = 0.2
+"""Lenient, because those two shares are on the high side."""
 RARE_MATCHES = 0.05
 MOST_PAIRS = 4_000_000
 
@@ -71,7 +73,7 @@ def find_copying(distances: LabelDistances, rows: IntArray, gold: dict[int, Any]
         log_odds.min(axis=0) > np.log(ODDS * partners)
     )
     usual_share = n_shared[~suspect].sum() / max(n_mistakes[~suspect].sum(), 1)
-    suspect &= pdtrc(np.maximum(n_shared - 1, 0), np.bincount(pair, excused)) < 0.05
+    suspect &= pdtrc(np.maximum(n_shared - 1, 0), np.bincount(pair, excused)) < EXPERT_CHANCE
     facts = np.array([*workers, n_tasks, n_same, n_mistakes, n_shared])[:, suspect]
     return [CopyingPair._make([*counts, float(usual_share)]) for counts in facts.T.tolist()]
 
