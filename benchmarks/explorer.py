@@ -1,7 +1,8 @@
 """The explorer's delays, measured in a real JupyterLab in headless Chromium, with no GPU.
 
 All times are wall times on the page's own clock, from the command or click to the animation frame that
-draws the result. The first picture is the median of three fresh kernels, and includes `import annowidgets`.
+draws the result. The first picture is the median of three fresh kernels, and includes `import annowidgets`;
+a fourth before them leaves Python's bytecode on disk, as `pip install` would have.
 Clicks are medians of nine, each on another task after the previous refit is over, with a gold log on disk.
 A moved frame is one from a model that has begun to learn the mark; the pending star does not count.
 Memory is the kernel's peak, PyMC's compilation included. The large data is simulated text, five labels a
@@ -75,12 +76,14 @@ def _first_picture(browser: Any, server: hosts.Jupyter) -> Iterator[Figure]:
     path = required_folder() / "upstream" / "CrowdWSA2019" / "CrowdWSA2019_T1_label_anonymous.tsv"
     code = f"import annowidgets as aw\nreview = aw.explore({str(path)!r})\nreview"
     times = []
-    for _ in range(3):
+    for _ in range(4):
         notebook = _open(browser, server)
         milliseconds, phase = notebook.page.evaluate("(code) => timers.picture(code)", code)
         times.append(milliseconds)
         notebook.close()
-    yield _within(f"Cold `aw.explore` to the first picture, CrowdWSA T1 (still {phase})", median(times), 2000)
+    yield _within(
+        f"Cold `aw.explore` to the first picture, CrowdWSA T1 (still {phase})", median(times[1:]), 2000
+    )
 
 
 def _pico(browser: Any, server: hosts.Jupyter) -> Iterator[Figure]:
@@ -118,7 +121,7 @@ def run() -> Iterator[Figure]:
     with (
         tempfile.TemporaryDirectory() as folder,
         hosts.chromium() as browser,
-        hosts.jupyter(folder) as server,
+        hosts.jupyter(folder, PYTHONDONTWRITEBYTECODE="") as server,
     ):
         for measure in (_first_picture, _pico, _large):
             yield from measure(browser, server)

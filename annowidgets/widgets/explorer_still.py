@@ -1,5 +1,6 @@
 """The explorer without a kernel: the least certain answers, and the workers with their skills."""
 
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -61,7 +62,7 @@ def _bar(share: float) -> str:
     return f'<span style="white-space:nowrap">{share:.0%}<span style="{bar}"></span></span>'
 
 
-def _table(title: str, columns: tuple[str, ...], rows: list[tuple[str, ...]], width: int) -> str:
+def _table(title: str, columns: tuple[str, ...], rows: Sequence[tuple[str, ...]], width: int) -> str:
     head = "".join(f"<th {_CELL}>{column}</th>" for column in columns)
     body = "".join(f"<tr>{''.join(f'<td {_CELL}>{cell}</td>' for cell in row)}</tr>" for row in rows)
     return (

@@ -114,7 +114,7 @@ export function mountExplorer(root: HTMLElement, store: Store): () => void {
   root.addEventListener("keydown", (event) => pressKey(event, controls));
   const releaseFocus = keepFocus(root, store);
   // The root may not be attached yet, and lists can scroll to their place only once it is.
-  const attached = new ResizeObserver(() => store.update());
+  const attached = new ResizeObserver(() => requestAnimationFrame(() => store.update()));
   attached.observe(views.answers);
   store.update();
   return () => {

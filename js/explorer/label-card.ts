@@ -1,7 +1,7 @@
 // One distinct label of the task: who gave it, how it is judged, its drawing, and what can be done with it.
 import { button, type Child, fill, h } from "../shared/dom";
 import { count, figure, percent } from "../shared/format";
-import { dot } from "./parts";
+import { dot, refill } from "./parts";
 import type { Label } from "./records";
 import { type Store, whenChanged } from "./store";
 
@@ -101,7 +101,7 @@ export function labelCard(store: Store, index: number, drawing: Child, editable:
       h("b", {}, isGold ? "Correction" : merged ? "Merged" : "By the model"),
       merged > 0 && h("span", { class: "aw-x-figure" }, ` from ${count(merged, "label")}`),
     ];
-    fill(
+    refill(
       about,
       index === task.answer && !isGold && h("span", { class: "aw-badge aw-x-answer" }, "Answer"),
       rows.length ? authors(store, label()) : made,
@@ -112,7 +112,7 @@ export function labelCard(store: Store, index: number, drawing: Child, editable:
           `error ${figure(error)}`,
         ),
     );
-    fill(credits, !rows.length && contributors(store));
+    refill(credits, !rows.length && contributors(store));
     drawButton(isGold ? (task.unsaved ? "unsaved" : "gold") : isPending ? "pending" : "open");
   }
 

@@ -156,7 +156,8 @@ export function overviewPlot(store: Store) {
       resting = setTimeout(() => store.request<Overview>("overview").then(take, describe), REST_MS);
   });
   store.on("change", () => follow(store.frame.fit.number));
-  store.on("pointer", () => surface.repaint());
+  const repaint = whenChanged((..._inputs: unknown[]) => surface.repaint());
+  store.on("pointer", () => repaint(store.frame.task.code, store.hovered.worker, store.frame.list.worker));
   return {
     element: h(
       "section",

@@ -1,9 +1,17 @@
 // Small pieces that several panels use.
 import { reliabilityColour } from "../shared/colours";
-import { type Child, h } from "../shared/dom";
+import { type Child, fill, h } from "../shared/dom";
 
 export function dot(standing: number): HTMLElement {
   return h("i", { class: "aw-x-dot", style: { background: reliabilityColour(standing) } });
+}
+
+/** Like `fill`, but an unchanged content is left in place, which spares the browser a new layout. */
+export function refill(element: Element, ...children: Child[]): void {
+  const fresh = [...h("div", {}, children).childNodes];
+  const old = element.childNodes;
+  if (fresh.length !== old.length || fresh.some((node, index) => !node.isEqualNode(old[index])))
+    fill(element, fresh);
 }
 
 export function heading(title: string, ...more: Child[]): HTMLElement {

@@ -106,7 +106,7 @@ export function taskList(store: Store) {
     const { mode, sort, search, worker, total, position } = store.frame.list;
     drawTools(mode, sort, search, worker, total);
     list.resize(total);
-    if (list.element.clientHeight) reveal(position, mode, sort, search, worker);
+    if (list.height) reveal(position, mode, sort, search, worker);
     list.draw();
   });
   return {

@@ -115,7 +115,7 @@ export function taskPanel(store: Store) {
   });
 
   /** On a long text, the marks may be far down. */
-  const scrollStage = whenChanged((_task: number) => {
+  const scrollStage = whenChanged((..._inputs: unknown[]) => {
     stage.scrollTo(0, (stage.querySelector("mark")?.offsetTop ?? 0) - 48);
   });
 
@@ -165,7 +165,7 @@ export function taskPanel(store: Store) {
       element.ariaCurrent = String(index === store.inHand.index);
     }
     drawStage((lit[0] ?? store.inHand).index, ...drawn());
-    if (stage.clientHeight) scrollStage(task.code);
+    if (stage.firstChild) scrollStage(task.code, stage.isConnected && store.view);
   });
 
   return {

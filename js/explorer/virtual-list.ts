@@ -1,4 +1,5 @@
-import { type Child, fill, h } from "../shared/dom";
+import { type Child, h } from "../shared/dom";
+import { refill } from "./parts";
 
 interface Row {
   content: Child;
@@ -21,14 +22,16 @@ interface Options {
 export class VirtualList {
   private readonly content = h("div");
   readonly element = h("div", { class: "aw-x-list", role: "listbox", tabindex: 0 }, this.content);
-  private readonly sizes = new ResizeObserver(() => this.draw());
+  private readonly sizes = new ResizeObserver(() => this.measure());
   private readonly name = `aw-x-${Math.random().toString(36).slice(2)}`;
   private length = 0;
   private first = 0;
+  /** Of the visible part. Kept, because reading it between two writes would force a layout. */
+  height = 0;
 
   constructor(private readonly options: Options) {
     this.element.ariaLabel = options.label;
-    this.element.addEventListener("scroll", () => this.draw());
+    this.element.addEventListener("scroll", () => this.measure());
     this.element.addEventListener("pointerleave", () => options.hover?.(null));
     this.sizes.observe(this.element);
   }
@@ -41,8 +44,7 @@ export class VirtualList {
   draw(): void {
     const { rowHeight, row, scrolled } = this.options;
     const { content, element, length } = this;
-    this.first = Math.floor(element.scrollTop / rowHeight);
-    const shown = Math.max(0, Math.min(length - this.first, Math.ceil(element.clientHeight / rowHeight) + 1));
+    const shown = Math.max(0, Math.min(length - this.first, Math.ceil(this.height / rowHeight) + 1));
     while (content.children.length > shown) content.lastChild?.remove();
     while (content.children.length < shown) content.append(this.slot(content.children.length));
     element.removeAttribute("aria-activedescendant");
@@ -58,9 +60,9 @@ export class VirtualList {
       });
       slot.classList.toggle("aw-x-hovered", hovered);
       if (selected) element.setAttribute("aria-activedescendant", slot.id);
-      fill(slot, content);
+      refill(slot, content);
     }
-    if (element.clientHeight) scrolled?.(this.first, this.first + shown);
+    if (this.height) scrolled?.(this.first, this.first + shown);
   }
 
   /** Scrolls as little as will bring a row, and the one after it, into sight. */
@@ -72,10 +74,17 @@ export class VirtualList {
       top,
       Math.max(element.scrollTop, top + 2 * rowHeight - element.clientHeight),
     );
+    this.measure();
   }
 
   dispose(): void {
     this.sizes.disconnect();
+  }
+
+  private measure(): void {
+    this.height = this.element.clientHeight;
+    this.first = Math.floor(this.element.scrollTop / this.options.rowHeight);
+    this.draw();
   }
 
   private slot(index: number): HTMLElement {

@@ -131,7 +131,6 @@ export function workerPanel(store: Store, openCard: (worker: number) => void) {
   function restart(): void {
     draw();
     list.reveal(0);
-    list.draw();
   }
 
   store.on("change", draw);

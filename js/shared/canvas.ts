@@ -24,11 +24,15 @@ export class Surface {
       this.height = this.canvas.clientHeight;
       const context = this.canvas.getContext("2d");
       if (!context || !this.width || !this.height) return;
-      this.canvas.width = Math.round(this.width * devicePixelRatio);
-      this.canvas.height = Math.round(this.height * devicePixelRatio);
+      const [width, height] = [this.width, this.height].map((side) => Math.round(side * devicePixelRatio));
+      if (this.canvas.width !== width || this.canvas.height !== height)
+        Object.assign(this.canvas, { width, height });
+      context.clearRect(0, 0, width, height);
+      context.save();
       context.scale(devicePixelRatio, devicePixelRatio);
       context.font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
       this.paint(context);
+      context.restore();
     });
   }
 

@@ -157,7 +157,7 @@ export class EmbeddingPlot {
   }
 
   private paintRings(context: CanvasRenderingContext2D, edge: number): void {
-    const step = roundStep(this.reach / 4);
+    const step = roundStep(this.reach / 5);
     circle(context, [0, 0], edge + 8);
     context.fillStyle = this.surface.colour("wash");
     context.fill();

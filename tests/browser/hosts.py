@@ -93,7 +93,7 @@ def serve(arguments, folder, environment):
 
 
 @contextmanager
-def jupyter(folder):
+def jupyter(folder, **environment):
     """One server for both JupyterLab and Notebook 7, which reads and writes nothing outside `folder`."""
     home = Path(folder) / ".jupyter"
     for plugin, settings in _JUPYTER_SETTINGS.items():
@@ -101,7 +101,7 @@ def jupyter(folder):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(settings))
     token = secrets.token_hex(16)
-    environment = {
+    environment |= {
         "JUPYTER_TOKEN": token,
         "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
         "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
