@@ -117,7 +117,10 @@ class FitStepper(Widget):
                 self._moments.append(Moment(step.stage, step.iteration, step.snapshot))
 
     def _losses(self) -> list[float]:
-        """Those of the present stage, as far as it has been computed."""
+        """As far as they have been computed. A stage that starts its own history gets its own curve."""
+        so_far, latest = self.model.loss_history_, self._at(len(self._moments) - 1).loss_history_
+        if latest[: len(so_far)] == so_far:
+            return latest
         stage = self._moments[self._step].stage
         return self._at(max(at for at, each in enumerate(self._moments) if each.stage == stage)).loss_history_
 

@@ -95,6 +95,7 @@ export function exampleRow(example: Example, desk: Desk, cluster: string, withWo
     h(
       "div",
       { class: "aw-c-seen" },
+      example.task === example.word && "Task ",
       inContext(example, desk.overview.unit),
       h(
         "span",

@@ -15,8 +15,8 @@ export interface ClassSteps {
 }
 
 export function expectation({ names, items }: ClassSteps): Child {
-  // Most tokens are no entity; grey lets those that are stand out.
-  const colour = (index: number) => (names[index] === "O" ? "var(--aw-line)" : classColour(index));
+  // Most tokens are no entity; grey lets those that are stand out, so the palette's own grey is skipped.
+  const colour = (index: number) => (names[index] === "O" ? "var(--aw-line)" : classColour(index % 7));
   const rows = items.map(({ name, votes, probabilities }) => {
     const best = probabilities.indexOf(Math.max(...probabilities));
     const parts = probabilities.map((share, index) =>
