@@ -1,6 +1,6 @@
 """How fast files become `Annotations`, on simulated files written to a temporary folder.
 
-CSV: 1,000,000 rows, five labels a task, in random order, with integer ids, string ids or free text.
+CSV: 1,000,000 rows, five labels a task, by task or shuffled, with integer ids, string ids or free text.
 `aw.read` (parsing, validation and encoding) and `pandas.read_csv` are timed in turn in one process: CPU time
 over all threads, the median of three after a warm-up. Label Studio: a JSON export of typed spans, three
 annotations a task, read in a fresh process. Growth: each file beside one a tenth of its size; memory is the
@@ -21,12 +21,19 @@ import annowidgets as aw
 from benchmarks.measure import Figure, in_fresh_process, peak_megabytes, seconds
 
 ROWS = 1_000_000
+CASES = [
+    ("integer ids", False),
+    ("integer ids", True),
+    ("free text", False),
+    ("string ids", False),
+    ("string ids", True),
+]
 WORDS = np.array([f"word{number}" for number in range(5000)], dtype=object)
 
 
-def write_csv(path: Path, n_rows: int, style: str) -> Path:
+def write_csv(path: Path, n_rows: int, style: str, shuffled: bool = True) -> Path:
     random = np.random.default_rng(0)
-    task = random.permutation(n_rows) // 5
+    task = (random.permutation(n_rows) if shuffled else np.arange(n_rows)) // 5
     worker, label = random.integers(2000, size=n_rows), random.integers(4, size=n_rows)
     frame = pd.DataFrame({"task": task, "worker": worker, "label": label})
     if style != "integer ids":
@@ -94,12 +101,13 @@ def growth(what: str, small: tuple[float, ...], large: tuple[float, ...]) -> Fig
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for style in ("integer ids", "free text", "string ids"):
-            path = write_csv(folder / "large.csv", ROWS, style)
+        for style, shuffled in CASES:
+            path = write_csv(folder / "large.csv", ROWS, style, shuffled)
             ours = seconds(lambda path=path: aw.read(path), 3)
             theirs = seconds(lambda path=path: pd.read_csv(path), 3)
             measured = f"{ours:.2f} s, {ours / theirs:.2f}× pandas.read_csv"
-            yield Figure(f"Reading 1,000,000 CSV rows, {style}", measured, "≤ 2×", ours <= 2 * theirs)
+            what = f"Reading 1,000,000 CSV rows, {style}, {'shuffled' if shuffled else 'by task'}"
+            yield Figure(what, measured, "≤ 2×", ours <= 2 * theirs)
         tiny = write_csv(folder / "tiny.csv", 100, "string ids")
         small = in_fresh_process(read_once, write_csv(folder / "small.csv", ROWS // 10, "string ids"), tiny)
         yield growth("CSV", small, in_fresh_process(read_once, path, tiny))

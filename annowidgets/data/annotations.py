@@ -72,7 +72,7 @@ class Annotations:
         self._kind_was_named = (kind or reading.kind) is not None
         chosen = None if (kind := kind or reading.kind) is None else get_kind(kind)
 
-        labels = raw_labels(reading, chosen and chosen.name, missing, notes)
+        labels = raw_labels(reading, None if chosen is None else chosen.name, missing, notes)
         coded, reading = encode_rows(reading, labels, repeats, notes)
         self.tasks = self._read_sources(reading, coded.tasks, tasks)
         source = None if self.tasks is None else self.source

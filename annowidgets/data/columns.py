@@ -72,6 +72,7 @@ class Columns:
 
     def unclear(self, roles: tuple[str, ...] = ROLES) -> InputError:
         missing = [role for role in roles if role not in self.found]
+        could_be_wide = {"worker", "label"} <= set(missing) and len(self._names) > 2
         if self.table.lacks_header:
             return InputError(
                 f"{self.table.origin} seems to have no header: it starts with {listed(self._names, 4)}. "
@@ -80,7 +81,8 @@ class Columns:
         return InputError(
             f"Cannot tell which column of {self.table.origin} holds the {' or the '.join(missing)}. "
             f"Its columns are {listed(self._names, 20) or 'none'}. "
-            f"Name {'it' if len(missing) == 1 else 'them'} with {', '.join(f'{role}=' for role in missing)}."
+            f"Name {'it' if len(missing) == 1 else 'them'} with {', '.join(f'{role}=' for role in missing)}"
+            + (", or list one column for each annotator with worker=[...]." if could_be_wide else ".")
         )
 
     def rest(self) -> list[Any]:
@@ -125,7 +127,7 @@ class Columns:
     def _column(self, name: Any) -> pd.Series:
         if not isinstance(name, list):
             return self.frame[name]
-        rows = zip(*(self.frame[part].tolist() for part in name), strict=True)
+        rows = zip(*(self._column(part).tolist() for part in name), strict=True)
         keys = [["" if is_missing(part) else id_key(part) for part in row] for row in rows]
         return pd.Series([":".join(key) if any(key) else None for key in keys], self.frame.index)
 
@@ -146,8 +148,13 @@ class Columns:
         else:
             reach = best + 0.5 if best < 1.5 else WEAK if best < WEAK else np.inf
             names = [name for name, rank in ranks.items() if rank <= reach]
-            if role == "worker":  # "rater_1", "rater_2" never get here; "annotator_age" is no worker.
+            if role == "worker":
                 names = [name for name in names if ranks[name] <= best + 0.5]
+            if role == "task" and best > 3 and "worker" in self.found:
+                # A bare id may only number the rows, while the text says which belong together.
+                labelled = "label" in self.found or self._ranks("label")
+                texts = [name for name in self.rest() if plain(name) == "text" and labelled]
+                names += texts if names and not any(map(self.repeats, names)) else []
             names = self._one_key(names)
         if len(names) > 1:
             other = {

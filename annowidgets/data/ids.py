@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annowidgets.data.strings import encode_strings, renumber
+from annowidgets.data.strings import encode_strings, factorize, renumber
 from annowidgets.data.strings import id_order as id_order
 from annowidgets.models.arrays import IntArray
 
@@ -30,7 +30,7 @@ def encode_ids(column: pd.Series) -> tuple[IntArray, pd.Index]:
         values = column.to_numpy()
         if values.min() >= 0 and values.max() < 4 * len(values):
             used = np.bincount(values.astype(np.intp, copy=False)) > 0
-            codes = values.astype(np.intp) if used.all() else (np.cumsum(used) - 1)[values]
+            codes: IntArray = values.astype(np.intp) if used.all() else (np.cumsum(used) - 1)[values]
             return codes, pd.Index(np.flatnonzero(used).astype(values.dtype))
     if holds_strings(column):
         codes, ids = encode_strings(column)
@@ -40,7 +40,7 @@ def encode_ids(column: pd.Series) -> tuple[IntArray, pd.Index]:
         return np.where(codes == blank[0], -1, codes - (codes > blank[0])), ids.delete(blank)
     if column.dtype == object and pd.api.types.infer_dtype(column) != "integer":
         return _encode_mixed(column)
-    codes, ids = column.factorize()
+    codes, ids = factorize(column)
     plain = ids.astype(ids.categories.dtype) if isinstance(ids, pd.CategoricalIndex) else ids
     merged, spelt = _encode_plain(plain)
     if len(spelt) < len(ids):

@@ -14,7 +14,7 @@ from annowidgets.data.coded import object_array
 from annowidgets.data.ids import holds_strings, id_key, is_missing
 from annowidgets.data.limits import limits
 from annowidgets.data.reading import Reading
-from annowidgets.data.strings import encode_strings, renumber
+from annowidgets.data.strings import encode_strings, factorize, renumber
 from annowidgets.data.tables.json_text import nesting_depth
 from annowidgets.data.values import MISSING_WORDS, as_number, as_numbers
 from annowidgets.data.wording import counted, listed, shown, warn
@@ -90,7 +90,7 @@ def _distinct(column: pd.Series, by_identity: bool) -> RawLabels:
     if holds_strings(column):
         codes, found = encode_strings(column)
         return RawLabels(codes, found.to_numpy(object), found.str.len().to_numpy(np.intp))
-    codes, found = column.factorize()
+    codes, found = factorize(column)
     if isinstance(found, pd.CategoricalIndex):
         found = found.astype(found.categories.dtype)
     if found.inferred_type == "string":

@@ -192,7 +192,7 @@ def task_column(table: Table, known: set[str], hint: str | None) -> Any:
     shares = {name: share(frame[name]) for name in names[:10]}
     if named := [name for name in shares if rank(name) < 9 and shares[name]]:
         return max(named, key=shares.__getitem__)
-    if table.index is not None and not isinstance(table.index, pd.RangeIndex) and share(table.index):
+    if not table.index_is_plain and share(table.index):
         return None
     if keys := [name for name in shares if shares[name] > len(known) / 2 and _mostly_distinct(frame[name])]:
         return max(keys, key=shares.__getitem__)
@@ -209,7 +209,7 @@ def _one_row_a_task(tasks: pd.DataFrame, table: Table) -> pd.DataFrame:
     cells = again.drop(columns="task").map(str).assign(task=codes)
     clash = cells.drop_duplicates()["task"].duplicated()
     if len(again) and clash.any():
-        row = clash.idxmax()
+        row: Any = clash.idxmax()
         raise InputError(
             f"{table.locate(row)}: task {shown(tasks['task'][row])} is described a second time, differently. "
             "tasks= takes one row a task."

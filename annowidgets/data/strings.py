@@ -1,7 +1,7 @@
 """Columns of strings as sorted codes, without making a Python object of each."""
 
 import os
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,11 @@ def renumber(codes: IntArray, order: IntArray) -> IntArray:
     return rank.take(codes)
 
 
+def factorize(column: pd.Series) -> tuple[IntArray, pd.Index]:
+    """For a Series the distinct values are always an Index, which pandas' annotations do not say."""
+    return cast("tuple[IntArray, pd.Index]", column.factorize())
+
+
 def encode_strings(column: pd.Series) -> tuple[IntArray, pd.Index]:
     """Each row's code (-1 where missing), and the distinct strings sorted by `id_order`."""
     in_arrow = getattr(column.dtype, "storage", None) == "pyarrow"
@@ -34,7 +39,7 @@ def encode_strings(column: pd.Series) -> tuple[IntArray, pd.Index]:
         codes, strings, order = short
         order = _numbers_first(strings, order)
         return renumber(codes, order), pd.Index(pd.array(strings.take(order), column.dtype))
-    codes, found = column.factorize()
+    codes, found = factorize(column)
     order = order_of_strings(found.array)
     return renumber(codes, order), found.take(order)
 

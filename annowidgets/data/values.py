@@ -1,7 +1,7 @@
 """Cells of a text file as the numbers and truth values that they spell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ def as_number(cell: Any, decimal: str = ".") -> bool | int | float | None:
     return int(text) if text.lstrip("+-").isdigit() else float(text.replace(",", "."))
 
 
-def as_numbers(cells: Sequence[Any], decimal: str = ".") -> list[Any] | None:
+def as_numbers(cells: Iterable[Any], decimal: str = ".") -> list[Any] | None:
     """All cells as numbers, or all as truth values; None if one is neither."""
     numbers = []
     for cell in cells:
@@ -57,7 +57,7 @@ def as_numbers(cells: Sequence[Any], decimal: str = ".") -> list[Any] | None:
 def typed_column(cells: pd.Series, decimal: str | None, numeric: bool = True) -> pd.Series:
     """A column of a text file with its blanks missing and, if it holds only numbers, as numbers."""
     codes, distinct = cells.astype(object).map(lambda cell: cell if cell is None else str(cell)).factorize()
-    texts = distinct.tolist()
+    texts = [str(text) for text in distinct.tolist()]
     filled = [i for i, text in enumerate(texts) if text.strip().lower() not in MISSING_WORDS | {""}]
     for mark in (",." if decimal else ".") if numeric else ():
         spelt = [texts[i] for i in filled]

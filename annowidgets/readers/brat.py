@@ -56,7 +56,9 @@ def _moved(spans: list[list[Any]], own: str, shared: str) -> list[list[Any]]:
 
 
 def _spans(file: File, text: str | None, mark: bool, found: Collector) -> list[list[Any]]:
-    spans, quotes, lines = [], [], []
+    spans: list[list[Any]] = []
+    quotes: list[str | None] = []
+    lines = []
     for number, line in enumerate(re.split(r"\r\n?|\n", file.text), 1):
         if entity := _ENTITY.fullmatch(line.strip()):
             parts = [[*map(int, part.split()), entity[1]] for part in entity[2].split(";")]

@@ -16,6 +16,7 @@ def matches(first: dict[str, Any]) -> bool:
 def read(document: Document, request: Request) -> Reading:
     file, coco = document.file, document.records[0]
     found = Collector(file.name, "COCO", lambda place: f"{file.name}, {place}", file.folder, list(file.notes))
+    request.refuse(file.name, "COCO")
     with found.at("categories"):
         categories = coco.get("categories") or ()
         classes = {c["id"]: None if c.get("classless") else c.get("name", c["id"]) for c in categories}

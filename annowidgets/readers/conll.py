@@ -45,6 +45,7 @@ def matches(file: File) -> bool:
 
 def read(file: File, request: Request) -> Reading:
     found = Collector(file.name, "CoNLL", lambda line: f"{file.name}, line {line}", notes=list(file.notes))
+    request.refuse(file.name, "CoNLL")
     sentences, header = _sentences(file)
     columns = [set(column) for column in zip(*(row for s in sentences for row in s.rows), strict=True)]
     token = int(len(columns) > 2 and all(cell.isdigit() for cell in columns[0]))
@@ -83,7 +84,10 @@ def read(file: File, request: Request) -> Reading:
 
 
 def _heads_a_table(cells: list[str]) -> bool:
-    return not _is_tag(cells[-1]) and role_of(cells[0]) in ("task", "worker")
+    return not _is_tag(cells[-1]) and (
+        role_of(cells[0]) == "task"
+        or ("label" in map(role_of, cells[2:]) and "worker" in map(role_of, cells))
+    )
 
 
 def _is_tag(cell: str) -> bool:

@@ -32,9 +32,12 @@ def open_file(file: File, request: Request) -> Reading | Table:
         with gc_paused():
             document = parse_json(file)
             first = document.records[0] if document.records else None
-            for export in (coco, label_studio, prodigy, doccano) if isinstance(first, dict) else ():
-                if export.matches(first) and "annotation_id" not in first:
-                    return export.read(document, request)
+            # Prodigy's and doccano's records are a table too, for those who name its columns.
+            plainly = request.task is not None or request.worker is not None
+            if isinstance(first, dict) and "annotation_id" not in first:
+                for export in (coco, label_studio) if plainly else (coco, label_studio, prodigy, doccano):
+                    if export.matches(first):
+                        return export.read(document, request)
             return json_table(document)
     return conll.read(file, request) if conll.matches(file) else file_table(file)
 

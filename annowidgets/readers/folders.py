@@ -1,7 +1,7 @@
 """Folders, zip archives and lists of paths: which files to read, and whose they are."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePath
@@ -74,9 +74,9 @@ class Listing:
         if named:
             self.named.add(path)
 
-    def _add_found(self, folder: PurePath, openers: dict[PurePath, Callable[[], File]]) -> None:
+    def _add_found(self, folder: PurePath, openers: Mapping[PurePath, Callable[[], File]]) -> None:
         standoff = any(path.suffix == ".ann" for path in openers)
-        gold = {}
+        gold: dict[str, None] = {}
         for path, opener in openers.items():
             *folders, _ = parts = path.relative_to(folder).parts
             if any(part.startswith((".", "~$", "__")) for part in parts):

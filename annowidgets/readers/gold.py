@@ -106,7 +106,7 @@ def _from_table(table: Table, request: Request, data: Annotations) -> Reading:
     shaped = None if plain_cells else nested.read(table, request)
     if shaped := shaped or (pieces.read(table, request) if data.kind in ("spans", "boxes") else None):
         return shaped
-    numbered = list(frame.columns) == list(range(frame.shape[1]))
+    numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     task = 0 if numbered and frame.shape[1] > 1 else task_column(table, known, data.columns.get("task"))
     ids = pd.Series(table.index, frame.index) if task is None else frame[task]
     labels = frame[_label_column(table, task, names, data)]

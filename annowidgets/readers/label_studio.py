@@ -27,7 +27,9 @@ def matches(first: dict[str, Any]) -> bool:
 def read(document: Document, request: Request) -> Reading:
     file = document.file
     found = Collector(file.name, "Label Studio JSON", document.locate, file.folder, list(file.notes))
-    tasks, fields = [], {}
+    request.refuse(file.name, "Label Studio", has_fields=True)
+    tasks = []
+    fields: dict[str, dict[str, Any]] = {}
     for place, record in enumerate(document.records):
         with found.at(place):
             task = record["task"] | {"annotations": [record]} if "result" in record else record

@@ -51,7 +51,7 @@ def read(table: Table, request: Request) -> Reading:
                 found.gold[task] = label
     kind = question.kind if question else None
     reading = found.reading(kind, name, local_ids=True, untyped=table.untyped, decimal=table.decimal)
-    first = {key: column[0] for key, column in cells.items()}
+    first = {str(key): column[0] for key, column in cells.items()}
     reading.columns |= question.names(first) if question else {"from_name": name}
     return reading
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from annowidgets.data.columns import Columns
+from annowidgets.data.columns import Columns, resolve_column
 from annowidgets.data.reading import Reading
 from annowidgets.data.tables import Table
 from annowidgets.readers.request import NoAnswersError, Request
@@ -18,6 +18,8 @@ def read(table: Table, request: Request) -> Reading:
     positions = [name for name in named.values() if name is not None]
     if table.lacks_header and positions and all(str(name).isdigit() for name in positions):
         table = table.without_header()
+    if request.field is not None and request.label is None:
+        named["label"] = resolve_column(table, request.field, "field")
     columns = Columns(unguarded(table), named)
     if len(columns.found) < 3:
         columns.complete()

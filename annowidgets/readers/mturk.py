@@ -72,7 +72,8 @@ def read(table: Table, request: Request) -> Reading:
 
 def _split(row: Row) -> tuple[Row, Row, Row]:
     """The assignment's own cells, its inputs and its answers, without the empty ones."""
-    own, inputs, answers = {}, {}, {}
+    own, inputs = {}, {}
+    answers: Row = {}
     for name, cell in row.items():
         if is_missing(cell) or (isinstance(cell, str) and cell.strip() in ("", "{}")):
             continue

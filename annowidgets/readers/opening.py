@@ -118,12 +118,13 @@ def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading
         paths[0].name if len(paths) == 1 else f"{len(paths):,} files in {listing.root.name or listing.root}"
     )
     if standoff := [path for path in paths if path.suffix == ".ann"]:
+        request.refuse(origin, "brat")
         reading = brat.read({path: _brat_names(listing, path) for path in standoff}, listing.open, origin)
         return replace(reading, notes=listing.notes + reading.notes)
     if len(paths) > 1 and (gold := [path.name for path in listing.named if is_gold_name(path.name)]):
         warn(f"{listed(sorted(gold))} is read as a worker's labels. If it is gold, pass it as gold= instead.")
     readings: dict[PurePath, Reading] = {}
-    found, skipped = set(), {}
+    found, errors, skipped = set(), [], []
     for path in paths:
         file = listing.open(path)
         assert file is not None
@@ -132,18 +133,19 @@ def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading
         except NoAnswersError as error:
             if path in listing.named:
                 raise
-            skipped[file.name] = error
+            errors.append(error)
+            skipped.append(file.name)
             continue
         for sheet, reading in sheets.items():
             at = listing.relative(path.with_name(file.path.name))
             readings[at := at / f"{sheet}.sheet" if sheet else at] = reading
             found |= set() if path in listing.named else {at}
     if not readings:
-        raise next(iter(skipped.values()))
+        raise errors[0]
     # Beside files that name their workers, one that does not is a table of sources or of results.
     if any(not reading.named_by_file for reading in readings.values()):
         stray = [at for at, reading in readings.items() if reading.named_by_file and at in found]
-        skipped |= dict.fromkeys(readings.pop(at).origin for at in stray)
+        skipped += [readings.pop(at).origin for at in stray]
     if skipped:
         listing.notes.append(f"Did not read {listed(skipped)}: no workers' labels were found there.")
         warn(f"{listing.notes[-1]} To see why, or to have it read, name the file itself.")

@@ -57,7 +57,8 @@ def read(table: Table, request: Request) -> Reading | None:
     if "label" in columns.found and request.kind is None:
         # The same region on all of a task's rows was shown to the workers, not drawn by them.
         given = (keys[["task"]].assign(region=list(map(str, zip(*cells, strict=True))))).drop_duplicates()
-        if given["task"].is_unique and not keys.duplicated().any():
+        # With one row each and no text, start and end are more likely times.
+        if (given["task"].is_unique or (kind == "spans" and not quoted)) and not keys.duplicated().any():
             return None
     if any(isinstance(column[0], str) for column in cells if column):  # Such as times of day.
         return None
@@ -111,4 +112,6 @@ def _label(kind: str, layout: str, pieces: list[tuple[tuple[Any, ...], Any]]) ->
     if kind == "tags":
         return [name for _, name in named]
     sized = layout.endswith((" height", " h"))
-    return [box(*piece, name) if sized else [*piece, name] for piece, name in named if piece[0] is not None]
+    return [
+        box(*[*piece, name]) if sized else [*piece, name] for piece, name in named if piece[0] is not None
+    ]

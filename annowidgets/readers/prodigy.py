@@ -73,7 +73,7 @@ def _questions(record: Record) -> list[str]:
         return ["answer"]
     if view in _MANUAL:
         return ["spans"]
-    given = [name for name in ("accept", "spans", "audio_spans") if name in record]
+    given: list[str] = [name for name in ("accept", "spans", "audio_spans") if name in record]
     if "options" in record and (view == "choice" or not record.get("spans")):
         return ["accept"]
     return given

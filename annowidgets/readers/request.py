@@ -40,6 +40,14 @@ class Request:
     def question(self) -> Any:
         return self.label if self.field is None else self.field
 
+    def refuse(self, origin: str, format: str, has_fields: bool = False) -> None:
+        """Options that a format has no use for are not passed over in silence."""
+        for option in ("task", "worker", *(() if has_fields else ("field", "label"))):
+            if getattr(self, option) is not None:
+                raise InputError(
+                    f"{origin} is a {format} export, for which {option}= has no meaning. Leave it out."
+                )
+
     def choose(self, fields: Iterable[str], origin: str, others: Iterable[str] = ()) -> str:
         """The question to read. `others` can be named too, but are never chosen or offered."""
         fields = list(dict.fromkeys(fields))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from annowidgets.data.coded import object_array
 from annowidgets.data.columns import resolve_column
 from annowidgets.data.ids import is_missing
 from annowidgets.data.names import is_bookkeeping, is_gold_name, is_id_name, ranked_role, role_of, words_of
@@ -15,10 +16,11 @@ from annowidgets.data.reading import Reading
 from annowidgets.data.sources import source_columns, sources_in
 from annowidgets.data.tables import Table
 from annowidgets.data.values import MISSING_WORDS, as_number
-from annowidgets.data.wording import listed
+from annowidgets.data.wording import listed, warn
 from annowidgets.readers.request import Request
 
-_SHORT_FOR_WORKER = {"ann", "anno", "annot", "a", "r", "w", "c"}
+_SHORT_FOR_WORKER = {"ann", "anno", "annot", "a", "r", "w"}
+_PLACEHOLDER = re.compile(r"(col|column|field|var|unnamed|[a-z])?[ _:]*\d*", re.IGNORECASE)
 _SAMPLE_ROWS = 500
 
 
@@ -31,7 +33,7 @@ def read(table: Table, request: Request) -> Reading | None:
     elif request.worker is not None or request.label is not None or table.lacks_header:
         return None
     elif "worker" in roles.values():
-        return _by_worker(table, roles) if request.task is None else None
+        return _despite_worker_column(table, request, roles)
     else:
         workers = _family(table, request)
     rest = [name for name in frame.columns if name not in workers]
@@ -46,11 +48,43 @@ def _unnamed_workers(table: Table, task: Any) -> list[Any]:
     frame = table.frame
     taken = [task, *source_columns(frame).values()]
     free = [name for name in frame if not (name in taken or is_bookkeeping(name) or is_gold_name(name))]
+    unexplained = task is None or not (ranked_role(str(task)) or is_id_name(task) or task in taken[1:])
+    if unexplained and table.index_is_plain and all(_PLACEHOLDER.fullmatch(str(name)) for name in free):
+        return []  # a, b, c may as well be task, worker, label.
     if task is None:
-        has_tasks = not isinstance(table.index, pd.RangeIndex | None) or _same_few_values(frame, free)
+        has_tasks = not table.index_is_plain or _same_few_values(frame, free)
     else:
         has_tasks = _is_key(frame[task])
-    return _alike(frame, [name for name in free if not is_id_name(name)]) if has_tasks else []
+    free = [name for name in free if not is_id_name(name)]
+    workers = _alike(frame, free) if has_tasks else []
+    if workers and _holds_words(frame[workers[0]]):
+        for name in free:
+            if name not in workers and _holds_words(frame[name]):
+                warn(
+                    f"The column {name!r} of {table.origin} shares no labels with the others, so it was not "
+                    "read as an annotator's. To settle that, list the annotators' columns with worker=[...]."
+                )
+    return workers
+
+
+def _holds_words(column: pd.Series) -> bool:
+    return any(as_number(cell) is None and as_number(cell, ",") is None for cell in _sample(column))
+
+
+def _despite_worker_column(table: Table, request: Request, roles: dict[Any, str | None]) -> Reading | None:
+    """Annotators may be called "expert" and "student"; or the rows are people and the columns tasks."""
+    if request.task is not None or "label" in roles.values():
+        return None
+    if "task" not in roles.values():
+        return _by_worker(table, roles)
+    task = _task_column(table, list(roles))
+    people = [name for name, role in roles.items() if role == "worker"]
+    if _is_key(table.frame[task]) and set(people) <= set(
+        _alike(table.frame, [n for n in roles if n != task])
+    ):
+        workers = _unnamed_workers(table, task)
+        return _by_task(table, task, workers) if workers else None
+    return None
 
 
 def _by_task(table: Table, task: Any, workers: list[Any]) -> Reading:
@@ -67,7 +101,8 @@ def _by_task(table: Table, task: Any, workers: list[Any]) -> Reading:
         notes.append(f"These columns were not used: {listed(unused, 8)}.")
     long = _melt(frame, ids, workers, notes)
     if paired:
-        long["worker"] = [frame.at[row, paired[name]] for row, name in long["worker"].items()]
+        names = {column: frame[who].to_dict() for column, who in paired.items()}
+        long["worker"] = object_array([names[column][row] for row, column in long["worker"].items()])
     tasks, columns = sources_in(others, ids, table.folder), {} if task is None else {"task": str(task)}
     return table.reading(long, f"wide {table.format}", tasks=tasks, notes=notes, columns=columns)
 

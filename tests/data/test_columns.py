@@ -37,6 +37,11 @@ def test_row_numbers_and_sources_are_not_taken_for_tasks_or_labels():
     assert "task = sentence_id, worker = user, label = mood" in data.summary()
 
 
+def test_where_the_id_only_numbers_rows_the_text_is_the_task():
+    frame = pd.DataFrame({"id": range(6), "text": TEXTS, "user": WORKERS, "label": LABELS})
+    assert aw.Annotations(frame).columns["task"] == "text"
+
+
 def test_values_such_as_w1_and_t1_tell_their_columns():
     frame = pd.DataFrame({"a": ["w1", "w2"] * 2, "b": ["t1", "t1", "t2", "t2"], "c": 1})
     assert aw.Annotations(frame).columns == {"task": "b", "worker": "a", "label": "c"}
@@ -46,6 +51,8 @@ def test_values_such_as_w1_and_t1_tell_their_columns():
     ("columns", "message"),
     [
         ({"a": TASKS, "b": WORKERS, "c": LABELS}, "'a', 'b', 'c'.*task=, worker=, label="),
+        ({"c1": TASKS, "c2": [1, 2, 3] * 2, "c3": [1, 2] * 3}, "task=, worker=, label="),
+        ({"a": [1, 4, 7], "b": [2, 5, 8], "c": [3, 6, 9]}, "task=, worker=, label="),
         ({"task": TASKS, "label": LABELS}, "holds the worker"),
         ({"task": TASKS, "worker": WORKERS, "answer": LABELS, "rating": LABELS[::-1]}, "'answer', 'rating'"),
         ({"doc": [1, 2, 3] * 2, "sentence": TASKS, "worker": WORKERS, "label": LABELS}, r"task=\['doc'"),

@@ -49,6 +49,14 @@ def test_wide_frames():
     assert aw.read(ratings, worker=["anna", "year"]).coded.workers.tolist() == ["anna", "year"]
 
 
+def test_annotators_of_any_name_and_a_column_in_doubt():
+    frame = pd.DataFrame({"item": [1, 2], "expert": ["x", "y"], "student": ["x", "x"]})
+    assert aw.read(frame).coded.workers.tolist() == ["expert", "student"]
+    with pytest.warns(aw.AnnoWarning, match="'language'.*worker="):
+        assert len(aw.read(frame.assign(language="en"))) == 4
+    assert rows(aw.read(BY_TASK)) == EXPECTED
+
+
 def test_a_wide_table_with_two_questions_needs_a_field(tmp_path):
     path = write(
         tmp_path, "a.csv", "id,mood_rater1,mood_rater2,topic_rater1,topic_rater2\n1,x,y,a,a\n2,x,x,b,a\n"

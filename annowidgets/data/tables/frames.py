@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from annowidgets.data.coded import object_array
 from annowidgets.data.limits import limits
+from annowidgets.data.names import role_of
 from annowidgets.data.tables.files import File
 from annowidgets.data.tables.json_text import records_frame
 from annowidgets.data.tables.table import Table, column_names
@@ -57,6 +58,12 @@ def _to_pandas(source: Any) -> pd.DataFrame:
     if isinstance(source, list) and source and all(isinstance(record, dict) for record in source):
         return records_frame(source, _ORIGIN)
     if isinstance(source, dict):
+        if (
+            source
+            and all(isinstance(cell, dict) for cell in source.values())
+            and not any(map(role_of, source))
+        ):
+            return records_frame([{"task": task, "label": given} for task, given in source.items()], _ORIGIN)
         try:
             return pd.DataFrame(source)
         except ValueError as error:
@@ -68,8 +75,8 @@ def _to_pandas(source: Any) -> pd.DataFrame:
         frame = frame.collect()
     if not isinstance(frame, nw.DataFrame):
         raise InputError(
-            f"Expected a table with columns task, worker and label, not {type(source).__name__} "
-            f"{shown(source, 40)}. Files are opened with aw.read(path)."
+            f"Expected a table with columns task, worker and label, not {type(source).__name__}. "
+            "Files are opened with aw.read(path)."
         )
     if any(dtype == nw.Object for dtype in frame.schema.values()):
         return pd.DataFrame({name: object_array(frame[name].to_list()) for name in frame.columns})

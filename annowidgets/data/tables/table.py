@@ -40,6 +40,10 @@ class Table:
         return Reading(frame, self.origin, format or self.format, self.locate, **more)
 
     @property
+    def index_is_plain(self) -> bool:
+        return isinstance(self.index, pd.RangeIndex | None)
+
+    @property
     def lacks_header(self) -> bool:
         """Whether the first row looks like data: it starts with a number or address, and names no role."""
         if not self.first_row or any(role_of(cell) for cell in self.first_row):
