@@ -44,11 +44,11 @@ class Disagreement:
         return np.add.reduceat(values, self.layout.starts[:-1]) if len(values) else np.zeros(0)
 
     def by_worker(self, values: FloatArray) -> FloatArray:
-        return np.bincount(self.layout.worker, values, self.layout.n_workers)
+        return _sums(self.layout.worker, values, self.layout.n_workers)
 
     def with_repeats(self, values: FloatArray) -> FloatArray:
         """For each label, the sum over all that its worker gave for its task."""
-        return values if self._repeat is None else np.bincount(self._repeat, values)[self._repeat]
+        return values if self._repeat is None else _sums(self._repeat, values, 0)[self._repeat]
 
     def task_mean(self, values: FloatArray) -> FloatArray:
         return self.by_task(self.layout.vote * values) / self.n_voters
@@ -59,7 +59,7 @@ class Disagreement:
     def over_pairs(self, values: FloatArray) -> FloatArray:
         """For each label, the sum of the values of the pairs that it is in."""
         (left, right), n = self.layout.pairs, self.layout.n_labels
-        return np.bincount(left, values, n) + np.bincount(right, values, n)
+        return _sums(left, values, n) + _sums(right, values, n)
 
     @cached_property
     def n_voters(self) -> FloatArray:
@@ -140,6 +140,11 @@ class Evidence:
     @cached_property
     def _gold(self) -> tuple[Disagreement, IntArray]:
         return self.seen.only(np.flatnonzero(self.has_gold))
+
+
+def _sums(group: IntArray, values: FloatArray, n_groups: int) -> FloatArray:
+    # With nothing to add, bincount gives integers.
+    return np.bincount(group, values, n_groups).astype(float, copy=False)
 
 
 def _ranges(starts: IntArray, chosen: IntArray) -> tuple[IntArray, IntArray]:

@@ -54,11 +54,15 @@ class Fit:
 
 def start(total: Total, survey: Survey, worker_scale: float = 1.0, task_scale: float | None = None) -> Fit:
     """All workers alike. Without a `task_scale`, the survey's estimate is used."""
-    task_scale = survey.task_scale if task_scale is None else task_scale
-    scales = max(worker_scale, LEAST_SCALE), max(task_scale, LEAST_SCALE)
-    parameters = Parameters(survey, *scales, np.zeros(len(survey.dissent)))
+    parameters = Parameters(survey, *_scales(survey, worker_scale, task_scale), np.zeros(len(survey.dissent)))
     sums = total(add_up, parameters)
     return Fit(parameters, sums, (loss_of(parameters, sums),))
+
+
+def can_resume(fit: Fit, survey: Survey, worker_scale: float, task_scale: float | None) -> bool:
+    """Whether `fit` went on from the `start` that these arguments give."""
+    own = fit.parameters.worker_scale, fit.parameters.task_scale
+    return fit.survey is survey and own == _scales(survey, worker_scale, task_scale)
 
 
 def fit_em(total: Total, begun: Fit, has_gold: bool) -> Iterator[Fit]:
@@ -131,6 +135,11 @@ def log_error_deviation(fit: Fit) -> FloatArray:
 def skills_from(survey: Survey, error: FloatArray, least: FloatArray, most: FloatArray) -> Skills:
     """From errors in the survey's unit."""
     return Skills(*as_score(np.stack([error, most, least]) * survey.loss_a_unit))
+
+
+def _scales(survey: Survey, worker_scale: float, task_scale: float | None) -> tuple[float, float]:
+    task_scale = survey.task_scale if task_scale is None else task_scale
+    return max(worker_scale, LEAST_SCALE), max(task_scale, LEAST_SCALE)
 
 
 def _iterate(total: Total, fit: Fit) -> Generator[Fit, None, Fit]:

@@ -60,7 +60,8 @@ def _towards_mode(part: Evidence, parameters: Parameters, located: Located, robu
     """By label: the factor on its squared error once outlying labels lose weight, as under heavy tails."""
     seen, survey, layout = part.seen, parameters.survey, part.seen.layout
     weights = _weights(part, parameters) / located.task_variance[layout.task]
-    variance, squares = survey.of(seen).vote / weights, []
+    variance = survey.of(seen).vote / weights
+    squares: list[FloatArray] = []
     for _ in range(3):
         excess = ((squares[-1] + FLOOR) / variance) ** robustness if squares else 1.0
         squared, _, total = around_centre(seen, survey, weights / excess)

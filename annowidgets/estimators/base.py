@@ -14,6 +14,7 @@ from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.data.gold import Gold, match_gold
 from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.estimates import Estimates
+from annowidgets.models.arrays import FloatArray
 from annowidgets.progress import with_progress
 
 
@@ -148,5 +149,9 @@ class Estimator(ABC):
                 "skill_low": estimates.skill_low,
                 "skill_high": estimates.skill_high,
                 "n_labels": np.bincount(layout.worker, minlength=layout.n_workers),
+                **self._worker_columns(),
             }
         )
+
+    def _worker_columns(self) -> dict[str, FloatArray]:
+        return {}

@@ -122,7 +122,8 @@ class DistanceEstimator(Estimator):
         self, data: Annotations, gold: Gold, previous: Self | None
     ) -> Generator[Step, None, Measured]:
         distances = getattr(previous, "distances_", None)
-        if distances is None or getattr(previous, "distance", None) != self.distance:
+        wanted = self.distance if callable(self.distance) else data.kind_spec.metric(self.distance)
+        if distances is None or distances.distance != wanted:
             distances = LabelDistances(data, self.distance, n_jobs=self.n_jobs, cache=self.cache)
         for done in distances.compute():
             yield Step("distances", done)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
@@ -47,8 +46,8 @@ class MAS(DistanceEstimator):
     n_jobs, cache: joblib workers for distances and merging; a folder that keeps a custom distance's results.
     """
 
-    fit_: mas.Fit
-    """EM's parameters, from which PyMC and any refit start."""
+    distance_unit_: float
+    """What `solution_` is measured in."""
     inference_: str
     """What made this result: "em" until PyMC has taken over."""
     solution_: Solution | None
@@ -84,8 +83,11 @@ class MAS(DistanceEstimator):
         )
 
     @cached_property
-    def workers_(self) -> pd.DataFrame:
-        return DistanceEstimator.workers_.func(self).assign(worker_error=self.worker_error_)
+    def fit_(self) -> mas.Fit:
+        """EM's parameters, from which PyMC and any refit start. A loaded model works them out again."""
+        self._check_fitted()
+        *_, fit = self._em(measure(self.distances_, self.gold_), None)
+        return fit
 
     @property
     def pymc_model_(self) -> Any:
@@ -102,18 +104,14 @@ class MAS(DistanceEstimator):
         self._check_fitted()
         if self.solution_ is None or not self.solution_.draws:
             raise NotFittedError("This fit has no posterior: use inference='advi' or 'nuts'.")
-        return as_arviz(self.solution_, self.data_.coded, self.fit_.survey.unit)
+        return as_arviz(self.solution_, self.data_.coded, self.distance_unit_)
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
         self._check_settings()
         rng = random_generator(self.random_state)
         measured = yield from self._measure(data, gold, previous)
-        total, merged = total_of(measured.evidence), getattr(previous, "merged_", None)
-        if isinstance(previous, MAS) and self._can_resume(previous, measured):
-            begun = previous.fit_
-        else:
-            begun = mas.start(total, measured.survey, self.worker_scale, self.task_scale)
-        for iteration, fit in enumerate(mas.fit_em(total, begun, bool(measured.evidence.has_gold.any()))):
+        merged = getattr(previous, "merged_", None)
+        for iteration, fit in enumerate(self._em(measured, vars(previous).get("fit_") if previous else None)):
             yield Step("em", iteration, partial(self._snapshot, measured, fit, merged))
         if (inference := self._inference(measured)) == "em":
             return
@@ -166,6 +164,7 @@ class MAS(DistanceEstimator):
             merged.estimates if merged else estimates,
             scores.weights,
             fit_=fit,
+            distance_unit_=measured.survey.unit,
             inference_=self._inference(measured) if solution else "em",
             solution_=solution,
             worker_error_=errors * measured.survey.unit,
@@ -173,9 +172,14 @@ class MAS(DistanceEstimator):
             merged_=merged,
         )
 
-    def _can_resume(self, previous: "MAS", measured: Measured) -> bool:
-        same_priors = (previous.worker_scale, previous.task_scale) == (self.worker_scale, self.task_scale)
-        return same_priors and previous.distances_ is measured.distances
+    def _em(self, measured: Measured, earlier: mas.Fit | None) -> Iterator[mas.Fit]:
+        total, survey = total_of(measured.evidence), measured.survey
+        if earlier is None or not mas.can_resume(earlier, survey, self.worker_scale, self.task_scale):
+            earlier = mas.start(total, survey, self.worker_scale, self.task_scale)
+        return mas.fit_em(total, earlier, bool(measured.evidence.has_gold.any()))
+
+    def _worker_columns(self) -> dict[str, FloatArray]:
+        return {"worker_error": self.worker_error_}
 
     def _inference(self, measured: Measured) -> str:
         if self.inference != "auto":

@@ -105,7 +105,9 @@ def test_a_refit_ends_exactly_where_a_cold_fit_does_and_computes_only_new_distan
 
 def test_a_previous_fit_with_other_settings_lends_nothing_wrong():
     frame = points().frame
-    for previous in (em(worker_scale=0.05).fit(frame), aw.SAD(kind="vector").fit(frame)):
+    changed = em(worker_scale=0.05).fit(frame).set_params(worker_scale=1.0)
+    by_first = em(distance=lambda a, b: abs(a[0] - b[0])).fit(frame)
+    for previous in (changed, by_first, aw.SAD(kind="vector").fit(frame)):
         *_, last = em().iter_fit(previous.data_, previous=previous)
         pd.testing.assert_series_equal(last.snapshot().skills_, em().fit(frame).skills_)
 

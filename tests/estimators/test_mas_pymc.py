@@ -56,7 +56,7 @@ def test_the_printed_model_picks_each_tasks_best_worker():
 def test_the_exposed_model_is_equations_4_to_7():
     crowd = points(n_tasks=4, n_workers=4, per_task=3)
     model = fit(crowd, 1, form="paper", n_dims=3, worker_scale=0.5, task_scale=2.0)
-    layout, pymc_model, unit = crowd.layout, model.pymc_model_, model.fit_.survey.unit
+    layout, pymc_model, unit = crowd.layout, model.pymc_model_, model.distance_unit_
     at = {variable.name: value for variable, value in pymc_model.rvs_to_initial_values.items()}
     log_error = np.append(at["log_error"], at["mean_log_error"] - 4 * 0.5)
     task, worker, labels = [*layout.task, 0], [*layout.worker, 4], [*crowd.points, crowd.truth[0]]
