@@ -70,3 +70,16 @@ def test_conll_says_what_it_cannot_hold():
     nested = fit("spans", [[[0, 12, "ORG"], [8, 12, "LOC"]], []], text=["Bank of Lima", "No."])
     with pytest.warns(aw.AnnoWarning, match="overlapping spans was kept in 1 task"):
         to_bytes(nested, "conll")
+
+
+@pytest.mark.parametrize("field", ["label", "Category"])
+def test_answers_to_an_export_keep_the_projects_own_names(field, shared):
+    def controls(tasks):
+        results = [result for task in tasks for done in task["annotations"] for result in done["result"]]
+        return {(result["from_name"], result["to_name"], result["type"]) for result in results}
+
+    export = shared / "exports/label_studio/spans_and_taxonomy.json"
+    theirs = json.loads(export.read_text(encoding="utf-8"))
+    ours = json.loads(to_bytes(aw.SAD().fit(aw.read(export, field=field)), "label-studio"))
+    assert controls(ours) == {control for control in controls(theirs) if control[0] == field}
+    assert {task["data"]["text"] for task in ours} == {task["data"]["text"] for task in theirs}
