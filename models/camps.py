@@ -12,9 +12,10 @@ import numpy as np
 from .arrays import BoolArray, FloatArray, IntArray
 from .votes import NO_GOLD, Votes
 
-_LEAST_MARKS = 3
+_LEAST_MARKS, _LEAST_CONTRADICTED = 3, 0.15
 _SURE_SHARE = 0.74
-_LEAST_GAP = 0.08
+_LEAST_GAP, _LEAST_SHARE, _MOST_SHARE = 0.08, 0.08, 0.65
+_LEAST_KAPPA, _CHANCE_PAIRS = 0.25, 15
 _ROUNDS, _MOST_LABELS = 4, 200_000
 
 
@@ -36,7 +37,10 @@ def weigh_gold(votes: Votes, gold: IntArray, telling: BoolArray | None = None) -
     right, top = on_gold.gold_and_rival(np.ones(votes.n_workers, dtype=bool))
     contradicted = top > right + 1e-9
     verdict = Verdict(len(right), int(contradicted.sum()))
-    if verdict.n_contradicted < 2 or verdict.n_marked < _LEAST_MARKS:
+    if (
+        verdict.n_contradicted < max(2, _LEAST_CONTRADICTED * verdict.n_marked)
+        or verdict.n_marked < _LEAST_MARKS
+    ):
         return verdict
 
     # Only a worker who is usually right on gold, and right where the vote is not, can start the camp.
@@ -52,11 +56,11 @@ def weigh_gold(votes: Votes, gold: IntArray, telling: BoolArray | None = None) -
     if gap < _LEAST_GAP + 1 / np.sqrt(tally.item.max() + 1):
         return verdict
 
-    (ours, our_rival), (theirs, their_rival) = (on_gold.gold_and_rival(camp) for camp in (trusted, ~trusted))
+    (ours, our_rival), (_, their_rival) = (on_gold.gold_and_rival(camp) for camp in (trusted, ~trusted))
     they_were_sure = their_rival > _SURE_SHARE * np.bincount(on_gold.item, on_gold.weights(~trusted))
     wins = ((ours > our_rival) & they_were_sure).sum()
-    losses = ((ours < our_rival) & (theirs > their_rival)).sum()
-    if wins < _LEAST_MARKS + 2 * losses:
+    # Marks that both camps get wrong count too: they are what a reviewer's corrections look like.
+    if wins < _LEAST_MARKS + 2 * (ours < our_rival).sum():
         return verdict
     return Verdict(verdict.n_marked, verdict.n_contradicted, trusted)
 
@@ -74,6 +78,7 @@ class _Tally:
     def __init__(self, votes: Votes, rows: BoolArray, gold: IntArray) -> None:
         self.n_workers, self.worker, self.weight = votes.n_workers, votes.worker[rows], votes.weight[rows]
         item, label = votes.item[rows], votes.label[rows]
+        self.label = label
         self.item = np.unique(item, return_inverse=True)[1]
         self.same = np.unique(self.item * votes.n_classes + label, return_inverse=True)[1]
         self.is_marked, self.is_right = gold[item] != NO_GOLD, gold[item] == label
@@ -115,5 +120,12 @@ def _find_camps(tally: _Tally, trusted: BoolArray) -> tuple[BoolArray, float]:
     def rate(agreed: FloatArray, met: FloatArray, camp: BoolArray) -> float:
         return float(agreed[camp].sum() / max(met[camp].sum(), 1e-9))
 
+    # Workers who always give one answer agree with each other too, and are right whenever it is the gold.
+    given = np.bincount(tally.label, tally.weights(trusted))
+    chance, n_pairs = np.square(given / max(given.sum(), 1e-9)).sum(), met_ours[trusted].sum()
+    beyond_chance = (ours[trusted].sum() - chance * n_pairs) / (n_pairs + _CHANCE_PAIRS)
+    share = given.sum() / tally.weight.sum()
+    if beyond_chance <= _LEAST_KAPPA * max(1 - chance, 0.2) or not _LEAST_SHARE <= share <= _MOST_SHARE:
+        return trusted, 0.0
     within = min(rate(ours, met_ours, trusted), rate(theirs, met_theirs, ~trusted))
     return trusted, within - rate(theirs, met_theirs, trusted)

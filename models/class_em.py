@@ -10,7 +10,7 @@ from . import feature_evidence
 from .arrays import FloatArray, IntArray
 from .categories import Clustering
 from .chains import Chains
-from .coupling import ClusterState, Coupling
+from .coupling import ClusterState, Coupling, is_worth_coupling
 from .dawid_skene import evidence, has_converged, parameters_from, prior_counts, rule_out, sums_of
 from .tag_prior import TagPrior, TagWeights
 from .votes import NO_GOLD, Votes, settled, softmax
@@ -21,7 +21,6 @@ TAGGER_CORRELATION = 0.1
 # for a rare tag that have nothing to do with its name.
 _TAGS_LIKE_CROWD, _TAGS_RIGHT, _TAGS_ANY = 3.0, 7.0, 2.0
 _MOST_CONFUSION_CELLS = 10_000_000
-_MOST_COUPLED_CELLS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +104,10 @@ def iterate(problem: Problem, n_iter: int, tol: float, warm: State | None = None
         sampled = None
         if coupling and clusters:
             fitted = coupling.members.maximise(counts, mixtures.alive)
-            if clusters.gibbs:
-                sampled = coupling.sample(fitted, scores, probability, rng)
             from_clusters, responsibility, rest = coupling.evidence(fitted)
+            if clusters.gibbs:
+                # Sharp clusters pin the sampler to its first classes, so those are drawn with z summed out.
+                sampled = coupling.sample(fitted, scores, softmax(scores + from_clusters)[0], rng)
             mixtures = replace(mixtures, responsibility=responsibility)
             scores += from_clusters
             objective += rest
@@ -167,8 +167,9 @@ def _use_features(
     if not clusters.as_printed:
         ratios = feature_evidence.from_features(first, clusters.pattern, clusters.patterns)
         scale = feature_evidence.useful_scale(ratios, parameters.log_classes, from_labels)
-        size = len(votes.item) * (int(clusters.kinds.max()) + 1)
-        couple = scale > 0 and size <= _MOST_COUPLED_CELLS
+        couple = scale > 0 and is_worth_coupling(
+            problem.votes, clusters.kinds, clusters.patterns, clusters.how
+        )
         if sequences is None:
             offset = scale * ratios if scale else None
         else:

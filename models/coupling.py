@@ -13,9 +13,8 @@ from .categories import RARE, Assignment, Categories, Clustering
 from .mixtures import Members, Mixtures, Scores, expect
 from .votes import Votes, one_hot
 
-# In the default form a category speaks about the truth once it has this many labels, with half its
-# full strength at `_LABELS_PER_PARAMETER`: a small one has merely learnt its own members.
-_ENOUGH_LABELS, _LABELS_PER_PARAMETER, _FULL_STRENGTH = 20, 2.0, 0.5
+_FULL_STRENGTH = 0.5
+_MOST_MEMBERS, _MOST_CELLS = 200_000, 20_000_000
 _GIBBS_BURN_IN, _GIBBS_SAMPLES = 5, 20
 
 
@@ -69,7 +68,8 @@ class Coupling:
 
         group = np.unique(key, return_inverse=True)[1].reshape(key.shape)
         size = np.bincount(group.ravel(), self._cell_weights(start).ravel())[group]
-        kept = size >= (-1 if as_printed else _ENOUGH_LABELS)
+        kept = size >= (-1 if as_printed else _enough_labels(how, patterns))
+        kept &= as_printed or kept.sum() <= _MOST_MEMBERS
         key = categories.pooled(key, size < RARE) * n_patterns + cell_pattern[:, None]
         self._keys, member = np.unique(key[kept], return_inverse=True)
         self._member = np.full(key.shape, len(self._keys))
@@ -81,8 +81,7 @@ class Coupling:
         self._strength, self._reference = np.ones(self.members.n_groups), np.zeros(len(self._keys))
         if not as_printed and len(self._keys):
             sizes = np.bincount(self.members.group, self._member_weights(start))
-            n_parameters = (how.n_clusters or 3) * patterns.shape[1]
-            self._strength = _FULL_STRENGTH * sizes / (sizes + _LABELS_PER_PARAMETER * n_parameters)
+            self._strength = _FULL_STRENGTH * sizes / (sizes + 4 * _enough_labels(how, patterns))
             true = categories.split(self._keys // n_patterns)[1] // n_kinds
             self._reference = self._features_by_class(pattern, patterns)[self._keys % n_patterns, true]
 
@@ -152,6 +151,17 @@ class Coupling:
         mixtures = members.fit(weights.ravel(), self.how.n_clusters, self.how.n_init, self.how.seed)
         scores = members.maximise(mixtures.responsibility * weights.reshape(-1, 1), mixtures.alive)
         return expect(scores)[1].reshape(weights.shape)
+
+
+def is_worth_coupling(votes: Votes, kinds: IntArray, patterns: csr_array, how: Clustering) -> bool:
+    """A quick look, for the default form: whether any category can be large enough, and the whole not too."""
+    largest = np.bincount(votes.worker * votes.n_classes + votes.label).max()
+    return largest >= _enough_labels(how, patterns) and len(votes.item) * (kinds.max() + 1) <= _MOST_CELLS
+
+
+def _enough_labels(how: Clustering, patterns: csr_array) -> float:
+    """A smaller category has merely learnt its own members. One of this size has a fifth of full strength."""
+    return max(20.0, (how.n_clusters or 3) * patterns.shape[1] / 2)
 
 
 def _disputed(votes: Votes, given: IntArray) -> BoolArray:
