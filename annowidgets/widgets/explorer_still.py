@@ -10,7 +10,7 @@ from annowidgets.widgets.explorer_list import gist
 
 _ROWS = 10
 _BOX = 'style="font:13px/1.45 system-ui,sans-serif;padding:12px;border:1px solid #8885;border-radius:8px"'
-_CELL = 'style="padding:3px 8px;text-align:left;overflow-wrap:anywhere"'
+_CELL = 'style="padding:3px 8px;text-align:left;overflow-wrap:break-word"'
 
 
 def explorer_html(review: Guidance) -> str:

@@ -140,9 +140,11 @@ export class EmbeddingPlot {
       context.stroke();
     });
     for (const { dots, text } of scene.captions ?? []) {
-      const across = dots.reduce((sum, dot) => sum + this.shown[dot][0], 0) / dots.length;
-      const lowest = Math.max(...dots.map((dot) => this.shown[dot][1]));
-      this.write(context, text, [across, lowest], size + 12, "ink");
+      const [xs, ys] = [0, 1].map((axis) => dots.map((dot) => this.shown[dot][axis]));
+      const [x, y] = [xs, ys].map((values) => values.reduce((sum, value) => sum + value) / dots.length);
+      // A long arc has room for the words inside it.
+      const isHollow = dots.every((_, index) => Math.hypot(xs[index] - x, ys[index] - y) > size + 12);
+      this.write(context, text, [x, isHollow ? y : Math.max(...ys)], isHollow ? 0 : size + 12, "ink");
     }
     const lit = this.highlighted.filter((dot) => dot < scene.dots.length);
     for (const index of lit) {

@@ -24,7 +24,7 @@ def test_a_gold_click_on_a_real_file_refits_in_the_page_and_in_python(lab, share
     expect(explorer.root).to_contain_text("100 tasks · 42 workers")
     skills = explorer.python("review.model.skills_.to_dict()")
     expect(explorer.status).to_contain_text("MAS is up to date")
-    task, worst = explorer.python("review.selection"), explorer.labels.last
+    task, worst = explorer.python("str(review.selection)"), explorer.labels.last
     text = worst.locator(".aw-x-drawing").text_content()
     errors, overview = worst.locator(".aw-x-figure"), explorer.root.locator(".aw-x-overview canvas")
     picture = overview.evaluate("(canvas) => canvas.toDataURL()")
@@ -165,6 +165,13 @@ def test_a_failed_refit_is_shown(lab):
     explorer.labels.last.get_by_role("button", name="Mark gold").click()
     expect(explorer.root.get_by_role("alert")).to_contain_text("ZeroDivisionError")
     expect(explorer.status).to_contain_text("MAS failed")
+
+
+def test_it_says_when_gold_overrules_agreement(lab):
+    crowd = "crowd = aw.simulate.crowd('ranking', labels_per_task=7, colluders=0.65)"
+    explorer = ExplorerPage(lab, "crowd.data, model=aw.MAS(inference='em')", before=crowd)
+    lab.python("None", before="for task, truth in crowd.truth[:20].items(): review.mark_gold(task, truth)")
+    expect(explorer.root.locator(".aw-x-notice")).to_contain_text("Gold and agreement point opposite ways")
 
 
 def test_export_downloads_the_answers(lab):

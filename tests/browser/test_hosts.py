@@ -1,5 +1,7 @@
 """The explorer outside JupyterLab, and without a kernel."""
 
+from html import escape
+
 import nbformat
 import pytest
 from nbconvert import HTMLExporter
@@ -44,7 +46,7 @@ def copy_of(saved, with_state):
 
 def test_notebook_7_marks_gold_and_saves_it_in_the_still_view(saved):
     notebook, gold = saved
-    assert gold in notebook.cells[0].outputs[-1].data["text/html"]
+    assert escape(gold) in notebook.cells[0].outputs[-1].data["text/html"]
 
 
 @pytest.mark.parametrize(("with_state", "trusted"), [(True, True), (False, True), (False, False)])

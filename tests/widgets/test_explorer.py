@@ -66,6 +66,15 @@ def test_every_annotation_is_shown_once_at_its_error(explore, kind):
     assert shown(review)["task"]["goldAt"] == [0, 0]
 
 
+def test_objects_with_a_custom_distance_are_shown_by_their_repr(explore):
+    labels = table([(task, worker, complex(task, worker)) for task in range(3) for worker in range(3)])
+    review = explore(labels, distance=lambda a, b: abs(a - b))
+    review.selection = 1
+    assert [label["drawing"]["text"] for label in shown(review)["task"]["labels"]][-1].startswith("(1+")
+    ask(review, "mark", task=1, row=0)
+    assert review.gold[1] in {1, 1 + 1j, 1 + 2j}
+
+
 def test_it_opens_on_the_least_certain_task(explore):
     review = explore()
     confidence = [row["confidence"] for row in shown(review)["list"]["rows"]]
