@@ -1,7 +1,9 @@
 """From what size Dask pays: the same Parquet files fitted in one process and on a local cluster.
 
 The cluster is two single-threaded worker processes on loopback, started and warmed up beforehand. Wall time
-from the files to the answers, on simulated labels. Each row checks that the answers are the same.
+from the files to the answers, on simulated labels. CPU time counts the client, scheduler and workers, so the
+ratio of CPU times is the least number of cores at which a cluster could break even. Each row checks that the
+answers match.
 """
 
 import tempfile
@@ -25,7 +27,14 @@ def classes(n_labels: int) -> pd.DataFrame:
     return aw.simulate.crowd("category", n_tasks=n_labels // 5, n_workers=500).frame
 
 
-def compare(model: Any, frame: pd.DataFrame) -> tuple[float, float]:
+def clocks() -> np.ndarray:
+    from distributed import default_client
+
+    workers = default_client().run(time.process_time).values()
+    return np.array([time.perf_counter(), time.process_time() + sum(workers)])
+
+
+def compare(model: Any, frame: pd.DataFrame) -> str:
     import dask.dataframe as dd
 
     with tempfile.TemporaryDirectory() as folder:
@@ -33,18 +42,17 @@ def compare(model: Any, frame: pd.DataFrame) -> tuple[float, float]:
             frame.iloc[rows].to_parquet(Path(folder, f"{part}.parquet"), index=False)
         answers, times = [], []
         for read in pd.read_parquet, dd.read_parquet:
-            started = time.perf_counter()
+            started = clocks()
             answers.append(model.fit_predict(read(folder)))
-            times.append(time.perf_counter() - started)
+            times.append("{:.1f} s ({:.1f} s of CPU)".format(*(clocks() - started)))
     pd.testing.assert_series_equal(*answers, check_dtype=False, check_index_type=False)
-    return times[0], times[1]
+    return f"{times[0]} alone, {times[1]} on two workers"
 
 
 def sizes(title: str, model: Any, make: Callable[[int], pd.DataFrame], *counts: int) -> Iterator[Figure]:
     compare(model, make(2000))
     for n_labels in counts:
-        local, spread = compare(model, make(n_labels))
-        yield Figure(f"{title}, {n_labels:,} labels", f"{local:.1f} s alone, {spread:.1f} s on two workers")
+        yield Figure(f"{title}, {n_labels:,} labels", compare(model, make(n_labels)))
 
 
 def run() -> Iterator[Figure]:
@@ -52,5 +60,5 @@ def run() -> Iterator[Figure]:
 
     start = partial(LocalCluster, n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with start() as cluster, Client(cluster):
-        yield from sizes("MAS on texts", aw.MAS(inference="em"), transcripts, 30_000, 300_000, 1_000_000)
+        yield from sizes("MAS on texts", aw.MAS(inference="em"), transcripts, 30_000, 1_000_000)
         yield from sizes("Dawid-Skene", aw.DawidSkene(), classes, 300_000, 3_000_000)

@@ -62,7 +62,7 @@ def alpha(layout: Layout, votes: FloatArray, within: FloatArray, totals: FloatAr
     used = counts > 0
 
     def by_task(rows: IntArray | slice, values: FloatArray) -> FloatArray:
-        return np.bincount(layout.task[rows], values, minlength=layout.n_tasks)[used]
+        return np.bincount(layout.task[rows], values, minlength=layout.n_tasks)[used].astype(float)
 
     # A worker's repeats are one value, and a value is never paired with itself.
     inside, repeats = by_task(left, weighted * ~own), by_task(left, weighted * own)
@@ -77,7 +77,7 @@ def alpha(layout: Layout, votes: FloatArray, within: FloatArray, totals: FloatAr
     others = reach.sum() - 2 * reach + inside
     valid = others > 1e-9 * reach.sum()
     margin = np.nan
-    if (m := np.count_nonzero(valid)) > 2:
+    if (m := int(valid.sum())) > 2:
         without = 1 - ((seen.sum() - seen) * (n - counts - 1))[valid] / others[valid]
         margin = _quantile(level, m - 1) * np.sqrt((m - 1) * without.var())
     return Alpha(*map(float, (value, value - margin, np.minimum(value + margin, 1), observed, expected)))
@@ -103,4 +103,4 @@ def group_alphas(
 def _quantile(level: float, degrees: IntArray | int) -> FloatArray:
     from scipy.special import stdtrit
 
-    return stdtrit(degrees, (1 + level) / 2)
+    return np.asarray(stdtrit(degrees, (1 + level) / 2))

@@ -59,6 +59,7 @@ def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) ->
     rows = np.flatnonzero(votes)
     _, first, which = np.unique(coded.label[rows], return_index=True, return_inverse=True)
     exact = len(first) * (len(first) - 1) // 2 <= max_pairs
+    weights: Any
     if exact:
         members, weights, batches = rows[first], np.bincount(which, votes[rows]), _all_pairs(len(first))
     else:

@@ -59,18 +59,16 @@ class LabelDistances:
         if self._done == len(left):
             return
         jobs = job_count(self.n_jobs)
-        size, step = (
-            (2 if self.metric is None else 8000) * jobs,
-            _STEP_SECONDS if jobs == 1 else _SPREAD_STEP_SECONDS,
-        )
+        step = _STEP_SECONDS if jobs == 1 else _SPREAD_STEP_SECONDS
+        # A kind's distance has a cost for each batch, so its steps must not shrink just because the
+        # machine is busy. A function may be slow by waiting.
+        size, fewest, most = (2, 1, 2000) if self.metric is None else (MOST_PAIRS, 200, 8 * MOST_PAIRS)
+        clock = time.thread_time if self.metric and jobs == 1 else time.perf_counter
         while (start := self._done) < len(left):
-            started, stop = time.perf_counter(), min(start + size, len(left))
+            started, stop = clock(), min(start + size * jobs, len(left))
             self._pairs[start:stop] = self.rows(left[start:stop], right[start:stop], jobs)
             self._done = max(self._done, stop)
-            pace = step / max(time.perf_counter() - started, 1e-4)
-            # A kind's distance has a cost for each batch, which small steps would multiply.
-            fewest, most = (1, 2000) if self.metric is None else (200, 8 * MOST_PAIRS)
-            size = int(np.clip(size * min(pace, 4), fewest * jobs, most * jobs))
+            size = int(np.clip(size * min(step / max(clock() - started, 1e-4), 4), fewest, most))
             yield stop
 
     @property

@@ -56,7 +56,7 @@ class Tags(Kind):
             sizes, tags = lengths(labels), codes(chain.from_iterable(labels))
             starts, size = offsets(sizes), np.minimum(sizes[left], sizes[right])
             same = tags[ranges(starts[left], size)] == tags[ranges(starts[right], size)]
-            agreed = np.bincount(owners(size), same, minlength=len(left))
+            agreed = np.bincount(owners(size), same, minlength=len(left)).astype(float)
             return one_minus_ratio(agreed, np.maximum(sizes[left], sizes[right]))
         entities = [tags_to_spans(label) for label in labels]
         return one_minus_f1(lengths(entities), codes(map(tuple, chain.from_iterable(entities))), left, right)

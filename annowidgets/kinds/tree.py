@@ -184,7 +184,7 @@ def _write(root: Any) -> str:
             raise LabelError("This tree contains itself.")
         else:
             children = iter(node)
-            label = node.label() if is_nltk_tree(node) else next(children, "")  # type: ignore[attr-defined]
+            label = node.label() if is_nltk_tree(node) else next(children, "")  # type: ignore[union-attr]
             parts.append("(" + _hide(label))
             ancestors.add(id(node))
             stack.append((children, id(node)))

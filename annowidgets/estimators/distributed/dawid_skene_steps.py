@@ -73,7 +73,8 @@ def dawid_skene_steps(model: DawidSkene, frame: Any, gold: dict[str, Any]) -> It
     parts = parts.map(_with_classes, classes.coded.distinct, gold)
     votes = parts.map(_votes)
 
-    sums, parameters, objectives = votes.total(_expect, None).sums, None, []
+    sums, parameters = votes.total(_expect, None).sums, None
+    objectives: list[float] = []
     prior, total_weight = dawid_skene.prior_counts(sums), sums.confusions.sum()
     while len(objectives) < model.n_iter and not dawid_skene.has_converged(objectives, model.tol):
         parameters = dawid_skene.parameters_from(sums, prior)

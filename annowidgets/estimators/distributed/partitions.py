@@ -156,7 +156,8 @@ def _with_key(frame: pd.DataFrame) -> pd.DataFrame:
     """Hashed by spelling, so that 7 and "7" meet."""
     frame = frame[frame["label"].notna()]
     codes, tasks = frame["task"].factorize(use_na_sentinel=False)
-    spellings = np.array([id_key(task) for task in tasks.tolist()], dtype=object)
+    is_plain = tasks.inferred_type in ("string", "integer") and not tasks.hasnans
+    spellings = np.array(list(map(str if is_plain else id_key, tasks.tolist())), dtype=object)
     return frame.assign(key=pd.util.hash_array(spellings, categorize=False)[codes])
 
 
