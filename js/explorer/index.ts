@@ -1,5 +1,7 @@
 // The explorer: puts the panels together. It knows nothing of Jupyter.
 import "./explorer.css";
+import "./quality.css";
+import "./panels.css";
 import "./task.css";
 import { type MountedCards, mountCards } from "../cards";
 import { button, fill, h } from "../shared/dom";

@@ -1,4 +1,5 @@
 import "./kinds.css";
+import "./editors.css";
 import { h } from "../shared/dom";
 import { boxes } from "./boxes";
 import { category } from "./category";
