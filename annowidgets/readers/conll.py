@@ -84,10 +84,8 @@ def read(file: File, request: Request) -> Reading:
 
 
 def _heads_a_table(cells: list[str]) -> bool:
-    return not _is_tag(cells[-1]) and (
-        role_of(cells[0]) == "task"
-        or ("label" in map(role_of, cells[2:]) and "worker" in map(role_of, cells))
-    )
+    roles = [role_of(cell) for cell in cells]
+    return not _is_tag(cells[-1]) and (roles[0] == "task" or {"worker", "label"} <= set(roles))
 
 
 def _is_tag(cell: str) -> bool:

@@ -36,7 +36,7 @@ def read(table: Table, request: Request) -> Reading | None:
         return _despite_worker_column(table, request, roles)
     else:
         workers = _family(table, request)
-    rest = [name for name in frame.columns if name not in workers]
+    rest = list(frame.columns.drop(workers))
     task = _task_column(table, rest) if request.task is None else resolve_column(table, request.task, "task")
     if not workers and "label" not in roles.values() and request.field is None:
         workers = _unnamed_workers(table, task)
@@ -58,8 +58,8 @@ def _unnamed_workers(table: Table, task: Any) -> list[Any]:
     free = [name for name in free if not is_id_name(name)]
     workers = _alike(frame, free) if has_tasks else []
     if workers and _holds_words(frame[workers[0]]):
-        for name in free:
-            if name not in workers and _holds_words(frame[name]):
+        for name in pd.Index(free).difference(workers):
+            if _holds_words(frame[name]):
                 warn(
                     f"The column {name!r} of {table.origin} shares no labels with the others, so it was not "
                     "read as an annotator's. To settle that, list the annotators' columns with worker=[...]."
@@ -255,7 +255,8 @@ def _alike(frame: pd.DataFrame, names: list[Any]) -> list[Any]:
         similar = [
             name for name, values in numbers.items() if low - reach <= np.median(values) <= high + reach
         ]
-    return [name for name in names if name in {*similar, *empty}] if len(similar) > 1 else []
+    chosen = {*similar, *empty}
+    return [name for name in names if name in chosen] if len(similar) > 1 else []
 
 
 def _same_few_values(frame: pd.DataFrame, names: list[Any]) -> bool:

@@ -44,6 +44,13 @@ def test_file_size_counts_once_unpacked(tmp_path, monkeypatch, name, content):
         aw.read(path)
 
 
+def test_a_parquet_text_stored_once_is_measured_on_every_row(tmp_path, monkeypatch):
+    frame = pd.DataFrame({"task": range(100), "worker": "a", "label": "x" * 1000})
+    monkeypatch.setattr(aw.limits, "file_bytes", 50_000)
+    with pytest.raises(LimitError, match="unpacks to at least 10"):
+        aw.read(write(tmp_path, "a.parquet", frame.to_parquet()))
+
+
 def test_one_far_cell_does_not_blow_up_a_sheet(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
         sheet = book.add_worksheet()

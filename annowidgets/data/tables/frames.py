@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from annowidgets.data.coded import object_array
 from annowidgets.data.limits import limits
@@ -41,17 +42,27 @@ def read_parquet(file: File) -> Table:
         about = parquet.metadata
         cells = about.num_rows * about.num_columns
         limits.check("table_cells", cells, f"{file.name} has {cells:,} cells")
+        schema = parquet.schema_arrow
+        # A long text that is stored once and used on every row is measured before it is copied.
+        texts = [f.name for f in schema if pa.types.is_string(f.type) or pa.types.is_large_string(f.type)]
+        parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data), read_dictionary=texts)
         size, batches = 0, []
-        for batch in parquet.iter_batches(batch_size=4096):
-            size += batch.nbytes
+        for batch in parquet.iter_batches(256 if any(pa.types.is_nested(f.type) for f in schema) else 65_536):
+            size += sum(map(_unpacked_bytes, batch.columns))
             limits.check("file_bytes", size, f"{file.name} unpacks to at least {size:,} bytes")
-            batches.append(batch)
-        frame = frame_table(pa.Table.from_batches(batches, parquet.schema_arrow)).frame
+            batches.append(batch.cast(schema))
+        frame = frame_table(pa.Table.from_batches(batches, schema)).frame
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file.name} is a damaged Parquet file ({error}). Export it again.") from None
     return Table(frame, file.name, "Parquet", lambda row: f"{file.name}, row {row + 1}", folder=file.folder)
+
+
+def _unpacked_bytes(column: pa.Array) -> int:
+    if isinstance(column, pa.DictionaryArray) and "string" in str(column.type.value_type):
+        return pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+    return column.nbytes
 
 
 def _to_pandas(source: Any) -> pd.DataFrame:
