@@ -16,7 +16,7 @@ import pandas as pd
 import annowidgets as aw
 from benchmarks.measure import Figure, in_fresh_process, peak_megabytes
 
-TOKENS_PER_SENTENCE = 12.5
+TOKENS_PER_SENTENCE = 12
 
 
 def write_classes(folder: Path, n_labels: int) -> int:

@@ -6,7 +6,9 @@ scores a word by its likeness (exp of minus the features that differ) to the wro
 right ones, and picks the word with the higher score; a tie earns half. No view shows the words asked.
 
 Habits are planted in simulated crowds, ten seeds each. A seed counts if every planted habit is a finding
-on its worker's card with the right name in its title. The other workers err at random.
+on its worker's card with the right name in its title. The other workers, honest or spammers, err at random.
+
+The real findings' precision is the share of their members that are mistakes by gold too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -107,8 +109,19 @@ def run() -> Iterator[Figure]:
         measured = f"{invented} of {n_workers}"
         yield Figure(f"Simulated {kind}: random workers with a finding", measured, "none", invented == 0)
 
+    cards = Cards(model)
+    clusters = [each for summary in cards.summaries for each in cards.card(summary.worker).mistakes]
+    real = [
+        [example.given != gold[example.task][example.position] for example in cards.members(cluster.id)]
+        for cluster in clusters
+        if cluster.is_finding
+    ]
+    mostly = sum(np.mean(members) > 0.5 for members in real)
+    measured = f"{np.concatenate(real).mean():.3f}; most members in {mostly} of {len(real)} findings"
+    yield Figure("`ner_val`: members of findings that are wrong by gold", measured)
+
     def all_cards() -> None:
         cards = Cards(model)
         _ = [cards.card(summary.worker) for summary in cards.summaries], cards.team
 
-    yield Figure("`ner_val`: all 46 cards and the team view", f"{seconds(all_cards, repeats=3):.2f} s")
+    yield Figure("`ner_val`: every card and the team view", f"{seconds(all_cards, repeats=3):.2f} s")

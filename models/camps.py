@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import BoolArray, FloatArray, IntArray
-from .votes import NO_GOLD, Votes
+from .votes import NO_GOLD, Votes, total_by
 
 _LEAST_MARKS, _LEAST_CONTRADICTED = 3, 0.15
 _SURE_SHARE = 0.74
@@ -87,12 +87,12 @@ class _Tally:
         return self.weight * camp[self.worker]
 
     def per_worker(self, values: FloatArray | BoolArray) -> FloatArray:
-        return np.bincount(self.worker, self.weight * values, minlength=self.n_workers)
+        return total_by(self.worker, self.weight * values, self.n_workers)
 
     def gold_and_rival(self, camp: BoolArray) -> tuple[FloatArray, FloatArray]:
         """By item: the camp's votes for gold, and for the strongest other class."""
         weights = self.weights(camp)
-        right = np.bincount(self.item, weights * self.is_right)
+        right = total_by(self.item, weights * self.is_right)
         rival = np.zeros(len(right))
         np.maximum.at(rival, self.item, np.bincount(self.same, weights)[self.same] * ~self.is_right)
         return right, rival

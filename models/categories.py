@@ -82,7 +82,7 @@ def cluster_labels(
     cluster, unknown = np.zeros(len(keys), dtype=np.intp), np.ones(len(keys), dtype=bool)
     if known is not None and len(known.member_keys):
         place = np.minimum(np.searchsorted(known.member_keys, keys), len(known.member_keys) - 1)
-        cluster = known.cluster[place]
+        cluster[:] = known.cluster[place]
         unknown = np.isin(group, group[known.member_keys[place] != keys])
     if unknown.any():
         members = Members(

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from .arrays import BoolArray, FloatArray, IntArray
 from .categories import RARE, Assignment, Categories, Clustering
 from .mixtures import Members, Mixtures, Scores, expect
-from .votes import Votes, one_hot
+from .votes import Votes, one_hot, total_by
 
 _FULL_STRENGTH = 0.5
 _MOST_MEMBERS, _MOST_CELLS = 200_000, 20_000_000
@@ -78,7 +78,8 @@ class Coupling:
             np.unique(self._keys // n_patterns, return_inverse=True)[1], self._keys % n_patterns, patterns
         )
 
-        self._strength, self._reference = np.ones(self.members.n_groups), np.zeros(len(self._keys))
+        self._strength = np.ones(self.members.n_groups)
+        self._reference: FloatArray = np.zeros(len(self._keys))
         if not as_printed and len(self._keys):
             sizes = np.bincount(self.members.group, self._member_weights(start))
             self._strength = _FULL_STRENGTH * sizes / (sizes + 4 * _enough_labels(how, patterns))
@@ -141,7 +142,7 @@ class Coupling:
 
     def _member_weights(self, probability: FloatArray) -> FloatArray:
         weights = self._cell_weights(probability).ravel()
-        return np.bincount(self._member.ravel(), weights, minlength=len(self._keys) + 1)[:-1]
+        return total_by(self._member.ravel(), weights, len(self._keys) + 1)[:-1]
 
     def _features_by_class(self, pattern: IntArray, patterns: csr_array) -> FloatArray:
         """[pattern, class]: log P(features | true class), under one mixture for each class."""

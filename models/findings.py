@@ -13,6 +13,7 @@ from math import comb, log
 import numpy as np
 
 from .arrays import BoolArray, FloatArray, IntArray
+from .votes import total_by
 
 ANY, ENTITY, SAME = -1, -2, -3
 """Stand-ins for a class in a scope: any class; any class but 0; the true class (a wrong edge)."""
@@ -56,7 +57,7 @@ class Cells:
         return chance, chance & given & self.wrong
 
     def matching(self, rule: Rule) -> BoolArray:
-        return self.features[:, list(rule.features)].all(axis=1)
+        return np.asarray(self.features[:, list(rule.features)].all(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ def are_guessing(worker: IntArray, true: IntArray, given: IntArray) -> BoolArray
     def entropy(code: IntArray) -> FloatArray:
         width = int(code.max()) + 1
         keys, counts = np.unique(worker.astype(np.int64) * width + code, return_counts=True)
-        return -np.bincount(keys // width, counts * np.log(counts / n_labels[keys // width]))
+        return -total_by(keys // width, counts * np.log(counts / n_labels[keys // width]))
 
     n_labels = np.bincount(worker)
     unknown = entropy(true)

@@ -38,8 +38,8 @@ class TagPrior:
         if pattern is not None:
             # Rare patterns share a row, or each would learn its own tokens by heart.
             common = np.bincount(pattern) >= _COMMON_PATTERN
-            self.pattern = (np.cumsum(common) * common)[pattern]
-            self._sum_patterns = one_hot(self.pattern, int(common.sum()) + 1)
+            self.pattern = rows = np.where(common, np.cumsum(common), 0)[pattern]
+            self._sum_patterns = one_hot(rows, int(common.sum()) + 1)
 
     def start(self, probability: FloatArray, earlier: TagWeights | None = None) -> TagWeights:
         n_patterns = 1 if self.pattern is None else self._sum_patterns.shape[0]

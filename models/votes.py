@@ -27,7 +27,7 @@ class Votes:
 
     @cached_property
     def n_voters(self) -> FloatArray:
-        return np.bincount(self.item, self.weight, minlength=self.n_items)
+        return total_by(self.item, self.weight, self.n_items)
 
     @cached_property
     def matrix(self) -> csr_array:
@@ -62,11 +62,16 @@ class Votes:
 
     def per_worker(self, values: FloatArray | BoolArray) -> FloatArray:
         """The weighted sum of a value by label, for each worker."""
-        return np.bincount(self.worker, self.weight * values, minlength=self.n_workers)
+        return total_by(self.worker, self.weight * values, self.n_workers)
 
     def checked(self, gold: IntArray) -> BoolArray:
         """By label: whether another worker or gold could have contradicted it."""
         return ((self.n_voters > 1.5) | (gold != NO_GOLD))[self.item]
+
+
+def total_by(codes: IntArray, values: FloatArray, n_codes: int = 0) -> FloatArray:
+    """The sum of the values under each code."""
+    return np.bincount(codes, values, n_codes).astype(float, copy=False)
 
 
 def settled(probability: FloatArray, gold: IntArray) -> FloatArray:

@@ -245,7 +245,8 @@ class Grouping:
         doubtful = ledger.confidence[ledger.votes.item[rows]] < 0.6
         scrambled = (rows * 2_654_435_761) % 2**32 + doubtful * 2**32
         candidates = rows[np.argsort(scrambled)[: 10 * _EXAMPLES]].tolist()
-        fresh, seen = [], set()
+        fresh: list[int] = []
+        seen: set[str | int] = set()
         for row in candidates:
             marks = {ledger.word(row), int(ledger.items.task[ledger.votes.item[row]])}
             if not marks & seen and len(fresh) < _EXAMPLES:

@@ -17,7 +17,7 @@ from annowidgets.kinds.ragged import offsets, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
 from annowidgets.models.categories import Categories, Clustering, cluster_labels
 from annowidgets.models.findings import Cells
-from annowidgets.models.votes import NO_GOLD
+from annowidgets.models.votes import NO_GOLD, total_by
 
 _CONTEXT_TOKENS, _CONTEXT_CHARACTERS, _TEXT_CHARACTERS = 12, 80, 300
 
@@ -102,8 +102,8 @@ class Ledger:
         if self.items.are_tokens:
             # The entity's type is a feature too, after the others: some workers miss just one.
             features = np.hstack([features, true[:, None] == np.arange(1, n_kinds)])
-        counts = [np.bincount(own, size, len(keys)) for size in (votes.weight[rows], weight)]
-        others = np.bincount(theirs, votes.weight[peers], len(keys))
+        counts = [total_by(own, size, len(keys)) for size in (votes.weight[rows], weight)]
+        others = total_by(theirs, votes.weight[peers], len(keys))
         return Cells(true, pair % n_kinds, keys % 2 == 1, features, counts[0], counts[1], others), own
 
     def _decisions(self, rows: IntArray) -> FloatArray:

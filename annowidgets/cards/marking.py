@@ -46,7 +46,8 @@ def _spans_with(ledger: Ledger, item: int, tag: str) -> list[list[Any]]:
     before, after = items.bounds[item - 1][1], items.bounds[(item + 1) % len(items.bounds)][0]
     name = [] if entity_type(tag) in (UNTYPED, ENTITY) or items.is_binary else [entity_type(tag)]
 
-    spans, new = [], [start, end, *name]
+    spans: list[list[Any]] = []
+    new: list[Any] = [start, end, *name]
     for span in ledger.model.estimates_.answer[task]:
         overlaps, same_type = span[0] < end and start < span[1], tag != OUTSIDE and span[2:] == name
         runs_up_to = span[0] < start and span[1] >= before and items.position[item] > 0

@@ -43,7 +43,7 @@ class ConfusionEstimator(ClassEstimator):
     ) -> Iterator[Step]:
         notes = (*fit.notes, *notes, *whole_label_notes(data, fit.items))
 
-        def snapshot(state: State) -> Self:
+        def snapshot(state: State) -> "ConfusionEstimator":
             beliefs = fit.beliefs(state.probability)
             estimates = estimates_of(data, gold, fit.shown, beliefs, state.objectives, notes)
             warm_start = WarmStart(state, fit.verdict.trusted) if state.objectives else None
@@ -144,7 +144,7 @@ class DawidSkene(ConfusionEstimator):
         for (worker, label), row in zip(table.index, values, strict=True):
             if (who := coded.worker_code(worker)) is not None and key(label) in code:
                 confusions[true[true >= 0], code[key(label)], who] = row[true >= 0]
-        missing = ~confusions.any(axis=(0, 1))
+        missing = confusions.sum(axis=(0, 1)) == 0
         if missing.all() or (missing.any() and self.initial_error_strategy == "assign"):
             raise InputError(
                 f"initial_error has no matrix for worker {listed(coded.workers[missing], 5)}. "

@@ -233,7 +233,7 @@ def _token_bounds(text: str, tokens: Sequence[str] | None, labels: list[Any]) ->
     # "Paris" in "Paris-based" is a token of its own if someone marked it alone.
     edges = {edge for label in labels for span in label for edge in span[:2]}
     cuts = sorted(edge for edge in edges if not text[max(edge - 1, 0) : edge + 1].isalnum())
-    pieces = []
+    pieces: Bounds = []
     for start, end in bounds:
         inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
         pieces += pairwise([start, *inner, end]) if inner else [(start, end)]
