@@ -179,6 +179,8 @@ class _Search:
 
         odds, rest_odds = (hits + 0.5) / (chances - hits + 0.5), (rest_hits + 0.5) / (rest - rest_hits + 0.5)
         notable = (size >= LEAST_MEMBERS) & (odds >= self.least_odds_ratio * rest_odds)
+        # Only long entities can be split, so any feature of theirs would pass for a cause.
+        notable &= scope.given != SAME
         if self.for_team:
             notable &= size >= _LEAST_TEAM_RATE * met
         else:
