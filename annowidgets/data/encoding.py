@@ -90,6 +90,8 @@ def _ids(reading: Reading, role: str) -> tuple[IntArray, pd.Index]:
         )
     if ids.dtype == object and reading.origin != "the table":
         ids = ids.infer_objects()
+    elif reading.untyped and isinstance(ids.dtype, pd.StringDtype):
+        ids = ids.astype(str)  # Whatever this pandas keeps text in by default.
     if reading.origin != "the table" and len(ids) <= MOST_COMPARED:
         warn_of_twins(ids.tolist(), f"{role}s")
     return codes, ids.rename(role)

@@ -82,7 +82,7 @@ def typed_ids(cells: pd.Series) -> pd.Series:
         texts = pc.ascii_trim_whitespace(texts) if _is_padded(texts) else texts
         if re.fullmatch(r"[0-9]+(\.0)?", texts[0].as_py() or ""):
             numbers = _whole_numbers(pc.replace_substring_regex(texts, r"\.0$", ""))
-    values = texts.to_pandas().array if numbers is None else numbers
+    values = pd.array(texts, pd.StringDtype("pyarrow")) if numbers is None else numbers
     return pd.Series(values, cells.index, copy=False)
 
 
