@@ -1,6 +1,7 @@
 """Krippendorff's alpha from sums of distances, so that nothing grows with the square of the values."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -80,7 +81,7 @@ def alpha(layout: Layout, votes: FloatArray, within: FloatArray, totals: FloatAr
     if (m := int(valid.sum())) > 2:
         without = 1 - ((seen.sum() - seen) * (n - counts - 1))[valid] / others[valid]
         margin = _quantile(level, m - 1) * np.sqrt((m - 1) * without.var())
-    return Alpha(*map(float, (value, value - margin, np.minimum(value + margin, 1), observed, expected)))
+    return Alpha(*map(float, (value, *_interval(value, margin), observed, expected)))
 
 
 def group_alphas(
@@ -97,7 +98,11 @@ def group_alphas(
         sizes, size = np.unique(count, return_inverse=True)
         margin = _quantile(level, sizes - 1)[size] * np.sqrt(variance / count) / scale
     value = 1 - mean / scale
-    return value, value - margin, np.minimum(value + margin, 1), count
+    return value, *_interval(value, margin), count
+
+
+def _interval(value: Any, margin: Any) -> tuple[Any, Any]:
+    return np.maximum(value - margin, np.minimum(value, -1)), np.minimum(value + margin, 1)
 
 
 def _quantile(level: float, degrees: IntArray | int) -> FloatArray:

@@ -65,7 +65,7 @@ def merge_unless(
     previous: Merged | None = None,
 ) -> Merged:
     coded, kind, layout = data.coded, data.kind_spec, data.coded.layout
-    shares = vote_shares(layout, weights, estimates.error, kind.vote_power)
+    shares = vote_shares(layout, weights, estimates.error, kind.vote_powers)
     if objection is not None:
         note = f"The answers are picked and not merged, because {objection}."
         return Merged(replace(estimates, notes=(*estimates.notes, note)), np.full(layout.n_tasks, -1), shares)
@@ -100,17 +100,18 @@ def merge_unless(
     return Merged(replace(estimates, answer=answer, answer_row=answer_row, tie=tie), pick, shares)
 
 
-def vote_shares(layout: Layout, weights: FloatArray, error: FloatArray, power: float) -> FloatArray:
-    """Each row's share: its worker's reliability over its own estimated error, to the kind's power.
+def vote_shares(
+    layout: Layout, weights: FloatArray, error: FloatArray, powers: tuple[float, float]
+) -> FloatArray:
+    """Each row's share: its worker's reliability over its own estimated error, to the kind's powers.
 
     Shares move in steps, so a refit that barely changes a task finds its merge already made.
     """
     starts = layout.starts[:-1]
     floor = 0.1 * np.bincount(layout.task, layout.vote * error) / np.bincount(layout.task, layout.vote)
     tiny = np.finfo(float).tiny
-    merit = power * (
-        0.75 * np.log2(weights / layout.vote + tiny) - np.log2(error + floor[layout.task] + tiny)
-    )
+    merit = powers[0] * np.log2(weights / layout.vote + tiny)
+    merit -= powers[1] * np.log2(error + floor[layout.task] + tiny)
     behind = np.maximum(merit - np.maximum.reduceat(merit, starts)[layout.task], -40)
     votes = layout.vote * 2 ** (np.round(behind * _STEPS_AN_OCTAVE) / _STEPS_AN_OCTAVE)
     return votes / np.bincount(layout.task, votes)[layout.task]

@@ -15,7 +15,7 @@ Source = Mapping[str, Any]
 """What the workers saw for one task: `text`, `tokens`, `pos`, `image`, feature columns."""
 
 ENOUGH_TO_MARK = 0.3
-"""The share of the vote that keeps a span or a box. Workers overlook far more than they make up."""
+"""The share of the vote that keeps a span, entity or box. Workers overlook far more than they make up."""
 
 Part = TypeVar("Part", bound=Hashable)
 
@@ -41,7 +41,7 @@ class Ballot(NamedTuple):
         return max(support, key=support.__getitem__)
 
     def among(self, wanted: Callable[[Any], bool]) -> "Ballot":
-        """The labels that are wanted, which must include the pick."""
+        """The labels that are wanted, of which there must be one."""
         kept = [(x, weight) for x, weight in zip(self.labels, self.weights, strict=True) if wanted(x)]
         total = sum(weight for _, weight in kept)
         return Ballot([label for label, _ in kept], [weight / total for _, weight in kept])
@@ -56,8 +56,8 @@ class Kind(ABC):
     name: ClassVar[str]
     metrics: ClassVar[tuple[str, ...]]
     """The names that `distance=` accepts; the first is the default."""
-    vote_power: ClassVar[float] = 1.0
-    """How sharply a merge favours the better labels: 0 counts all alike."""
+    vote_powers: ClassVar[tuple[float, float]] = (0.75, 1.0)
+    """A label's vote is its worker's reliability over its own estimated error, each to its power."""
 
     @abstractmethod
     def parse(self, raw: Any, source: Source | None = None) -> Any:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1, one_minus_ratio
-from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
+from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_list, as_name, as_number, is_bracketed, name_key, read_literal, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
@@ -27,6 +27,7 @@ class Tags(Kind):
 
     name = "tags"
     metrics = ("entity_f1", "hamming")
+    vote_powers = (0.6, 0.5)
 
     def parse(self, raw: Any, source: Source | None = None) -> list[str]:
         tags = [_tag(item) for item in _items(raw)]
@@ -63,15 +64,10 @@ class Tags(Kind):
 
     def merge(self, ballot: Ballot) -> list[str]:
         """Each token's type by weighted vote; then, among those who chose it, whether an entity opens."""
-        merged = []
-        for column in zip(*ballot.labels, strict=True):
-            tag = column[0]
-            if column.count(tag) < len(column):
-                votes = Ballot(column, ballot.weights)
-                kind = votes.winner(entity_type)
-                support = votes.tally(lambda tag, kind=kind: [tag] * (entity_type(tag) == kind))  # type: ignore[misc]
-                tag = max(support, key=support.__getitem__)
-            merged.append(tag)
+        merged = [
+            column[0] if column.count(column[0]) == len(column) else _vote(column, ballot.weights)
+            for column in zip(*ballot.labels, strict=True)
+        ]
         return repair(merged)
 
     def contribution(self, label: Any, merged: Any) -> str:
@@ -129,6 +125,15 @@ def spans_to_tags(
             if tags[position] == "O":
                 tags[position], prefix = f"{prefix}-{span[2] if len(span) > 2 else untyped}", "I"
     return repair(tags)
+
+
+def _vote(tags: Sequence[str], weights: Sequence[float]) -> str:
+    against = ENOUGH_TO_MARK / (1 - ENOUGH_TO_MARK)
+    votes = Ballot(
+        tags, [weight * (against if tag == "O" else 1) for tag, weight in zip(tags, weights, strict=True)]
+    )
+    chosen = votes.winner(entity_type)
+    return votes.among(lambda tag: entity_type(tag) == chosen).winner(str)
 
 
 def _items(raw: Any) -> list[Any]:

@@ -27,7 +27,8 @@ class Text(Kind):
 
     name = "text"
     metrics = ("gleu", "wer", "cer")
-    vote_power = 0.5
+    # The vote on each word already weighs a label's own slips.
+    vote_powers = (0.6, 0.15)
 
     def parse(self, raw: Any, source: Source | None = None) -> str:
         if isinstance(raw, str):

@@ -30,7 +30,7 @@ class Tree(Kind):
 
     name = "tree"
     metrics = ("bracket_f1", "unlabelled_f1")
-    vote_power = 1.25
+    vote_powers = (1.0, 1.25)
 
     def parse(self, raw: Any, source: Source | None = None) -> str:
         value = raw.strip() if isinstance(raw, str) else raw

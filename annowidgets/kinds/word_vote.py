@@ -22,8 +22,6 @@ _WORD = 1 << 30
 _PASSES = 2
 _TOO_FEW = 0.25
 """With less weight than this against it, a word stands without a count."""
-_BESIDE_A_SLIP = 0.8
-"""The worth of a vote from someone who also differs on a neighbouring word."""
 _ALIKE = 0.3
 """The support that a vote lends to a word of nearly the same spelling."""
 _LONGER = 0.05
@@ -76,7 +74,6 @@ def _changes(
         if sum(map(weight_of.__getitem__, others)) < _TOO_FEW:
             continue
         current = pivot[at] if rank == _WORD else ""
-        before, after = dissent.get((at - 1, _WORD), ()), dissent.get((at + len(current), _WORD), ())
         votes = {current: 0.0}
         donors: dict[str, _Donor | None] = {}
         for label, words, weight in voters:
@@ -85,8 +82,7 @@ def _changes(
                 own = others[label]
                 word = "" if own is None else words[own]
                 donors.setdefault(word, None if own is None else (label, own))
-            slipped = label in before or label in after
-            votes[word] = votes.get(word, 0.0) + (weight * _BESIDE_A_SLIP if slipped else weight)
+            votes[word] = votes.get(word, 0.0) + weight
         if (winner := _winner(votes, spelling)) != current:
             yield (at, rank), donors[winner]
 

@@ -36,6 +36,7 @@ NOBODY_GAVE_IT = [
         ],
         "(S (A (N a) (N b)) (B (N c) (N d)))",
     ),
+    ("tags", ["O O", "B-X O", "O B-Y"], ["B-X", "B-Y"]),
     ("ranking", [["b", "a", "x"], ["a", "c", "b"], ["a", "y", "c"], ["b", "a", "c"]], ["a", "b", "c"]),
     (
         "boxes",
