@@ -2,9 +2,11 @@
 
 Each case runs `annowidgets report FILE -o OUT.html` as a new process on simulated labels, so the time
 includes starting Python, reading, the default model's fit, and writing. It is CPU time, or wall time if
-that is less. Tags count as one label a sentence. 2,000 workers make the largest page.
+that is less. PyTensor's cache starts empty, as on a fresh install. Tags count as one label a sentence.
+2,000 workers make the largest page.
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -32,8 +34,11 @@ def run() -> Iterator[Figure]:
             crowd.frame.to_json(labels, orient="records", lines=True)
             crowd.tasks.to_json(tasks, orient="records", lines=True)
             command = ["report", labels, "--tasks", tasks, "-o", page]
+            cold = os.environ | {"PYTENSOR_FLAGS": f"base_compiledir={folder}/{kind}"}
             cpu, wall = _cpu_of_children(), time.perf_counter()
-            subprocess.run([sys.executable, "-m", "annowidgets", *command], check=True, capture_output=True)
+            subprocess.run(
+                [sys.executable, "-m", "annowidgets", *command], check=True, capture_output=True, env=cold
+            )
             took, size = min(_cpu_of_children() - cpu, time.perf_counter() - wall), page.stat().st_size / 1e6
             yield Figure(
                 f"Report on 20,000 {kind} labels by {n_workers:,} workers, from the file",

@@ -25,7 +25,10 @@ _TIME_UNTIL_CHANGED = """async ([action, selector]) => {
     const content = () => [...document.querySelectorAll(selector)].map((each) => each.outerHTML).join();
     const [before, started] = [content(), performance.now()];
     new Function(action)();
-    do await new Promise(requestAnimationFrame); while (content() === before || !content());
+    while (content() === before || !content()) {
+        if (performance.now() - started > 30000) throw new Error(`Nothing changed after ${action}`);
+        await new Promise(requestAnimationFrame);
+    }
     return performance.now() - started;
 }"""
 
@@ -74,7 +77,7 @@ def _cards(notebook: hosts.Notebook) -> Iterator[Figure]:
             jupyterapp.commands.execute("notebook:run-cell");""",
         "sort": """
             const order = document.querySelector(".aw-c-tools select");
-            order.value = "Most labels";
+            order.value = "Most accurate";
             order.dispatchEvent(new Event("change"));""",
         "search": """
             const search = document.querySelector(".aw-c-tools input");
@@ -82,7 +85,7 @@ def _cards(notebook: hosts.Notebook) -> Iterator[Figure]:
             search.dispatchEvent(new Event("input"));""",
     }
     for name, action in actions.items():
-        milliseconds = _delay(notebook, action, ".aw-c-card:first-child table")
+        milliseconds = _delay(notebook, action, ".aw-c-card:first-child:has(table)")
         yield Figure(
             f"Cards of 2,000 workers: {name}, until the first card is drawn", f"{milliseconds:,.0f} ms"
         )

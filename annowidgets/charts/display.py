@@ -2,7 +2,7 @@
 
 import base64
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import altair as alt
 
@@ -11,31 +11,31 @@ from annowidgets.errors import InputError
 MOST_ROWS_AS_SVG = 2000
 """Past this a chart shows as PNG: an SVG holds an element for every row."""
 
-if TYPE_CHECKING:
-    _Base = Any
-else:
-    _Base = object
 
-
-class _Offline(_Base):
+class _Offline:
     """Altair's methods copy a chart with its class, so these survive any restyling."""
+
+    @property
+    def _plain(self) -> Any:
+        """The Altair class that this one is mixed with."""
+        return super()
 
     def to_dict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         if alt.data_transformers.active != "default":
-            return super().to_dict(*args, **kwargs)
+            return self._plain.to_dict(*args, **kwargs)
         with alt.data_transformers.disable_max_rows():
-            return super().to_dict(*args, **kwargs)
+            return self._plain.to_dict(*args, **kwargs)
 
     def save(self, fp: Any, format: str | None = None, **kwargs: Any) -> None:
         """As Altair's `save`, except that an HTML page carries its scripts, unless `inline=False`."""
         suffix = Path(fp).suffix.lstrip(".") if isinstance(fp, str | Path) else ""
         if (format or suffix) == "html":
             kwargs.setdefault("inline", True)
-        super().save(fp, format=format, **kwargs)
+        self._plain.save(fp, format=format, **kwargs)
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
         if alt.renderers.active != "default":
-            return super()._repr_mimebundle_(*args, **kwargs)
+            return self._plain._repr_mimebundle_(*args, **kwargs)
         import vl_convert
 
         spec = self.to_dict()
@@ -46,19 +46,19 @@ class _Offline(_Base):
         return {"image/png": base64.b64encode(png).decode()}, {"image/png": {"width": shown_width}}
 
     def __add__(self, other: Any) -> Any:
-        return offline(super().__add__(other))
+        return offline(self._plain.__add__(other))
 
     def __or__(self, other: Any) -> Any:
-        return offline(super().__or__(other))
+        return offline(self._plain.__or__(other))
 
     def __and__(self, other: Any) -> Any:
-        return offline(super().__and__(other))
+        return offline(self._plain.__and__(other))
 
     def facet(self, *args: Any, **kwargs: Any) -> Any:
-        return offline(super().facet(*args, **kwargs))
+        return offline(self._plain.facet(*args, **kwargs))
 
     def repeat(self, *args: Any, **kwargs: Any) -> Any:
-        return offline(super().repeat(*args, **kwargs))
+        return offline(self._plain.repeat(*args, **kwargs))
 
 
 _OFFLINE_CLASSES = {

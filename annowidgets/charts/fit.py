@@ -133,7 +133,7 @@ def embedding(model: Any, task: Any) -> alt.LayerChart:
         .encode(alt.Shape("mark:N", scale=shapes, title=None)),
     ]
     if len(table) <= MOST_POINTS_NAMED:
-        names = table.round({"x": 3, "y": 3}).groupby(["x", "y"], as_index=False)["worker"].agg(", ".join)
+        names = table.round({"x": 3, "y": 3}).groupby(["x", "y"])["worker"].agg(", ".join).reset_index()
         layers.append(
             layer(names).mark_text(dy=-15, fontSize=10, color=INK, limit=140).encode(text="worker:N")
         )

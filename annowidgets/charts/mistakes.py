@@ -9,7 +9,7 @@ import pandas as pd
 from annowidgets.cards import Cards
 from annowidgets.charts.display import offline
 from annowidgets.charts.lookup import position, positions
-from annowidgets.charts.style import BLUE, INK, PALE
+from annowidgets.charts.style import BLUE, INK, NAMES, PALE, SLANTED_NAMES
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
 
@@ -44,10 +44,10 @@ def confusion(model: Any, workers: Any = None) -> alt.FacetChart:
                 for given, count in zip(matrix.classes, row, strict=True)
             ]
     table = pd.DataFrame(cells, columns=["worker", "true", "given", "count", "share"])
-    classes, bare = table["true"].unique().tolist(), {"ticks": False, "domain": False, "labelLimit": 90}
+    classes = table["true"].unique().tolist()
     grid = alt.Chart().encode(
-        x=alt.X("given:N", sort=classes, title="Label given", axis=alt.Axis(labelAngle=-45, **bare)),
-        y=alt.Y("true:N", sort=classes, title="True class", axis=alt.Axis(**bare)),
+        x=alt.X("given:N", sort=classes, title="Label given", axis=SLANTED_NAMES),
+        y=alt.Y("true:N", sort=classes, title="True class", axis=NAMES),
         tooltip=["worker:N", "true:N", "given:N", "count:Q", alt.Tooltip("share:Q", format=".1%")],
     )
     shaded = grid.mark_rect(stroke="white").encode(_shade("share", "Share of the row"))
@@ -78,14 +78,13 @@ def cluster_features(model: Any, worker: Any) -> alt.Chart:
     shares = shares[(shares.max() - shares.min() + shares.max() / 10).nlargest(MOST_FEATURES).index]
     shares.index = [f"{row.category}, cluster {row.cluster} ({row.size:,.0f})" for row in own.itertuples()]
     table = shares.rename_axis(index="cluster", columns="feature").stack().rename("share").reset_index()
-    bare = {"ticks": False, "domain": False}
     chart = (
         alt.Chart(table, width=alt.Step(22), height=alt.Step(20), title=f"Clusters of worker {name}")
         .mark_rect(stroke="white")
         .encode(
             _shade("share", "Share of members"),
-            x=alt.X("feature:N", sort=None, title=None, axis=alt.Axis(labelAngle=-45, **bare)),
-            y=alt.Y("cluster:N", sort=None, title=None, axis=alt.Axis(**bare)),
+            x=alt.X("feature:N", sort=None, title=None, axis=SLANTED_NAMES),
+            y=alt.Y("cluster:N", sort=None, title=None, axis=NAMES),
             tooltip=["cluster:N", "feature:N", alt.Tooltip("share:Q", format=".0%")],
         )
     )

@@ -1,4 +1,4 @@
-"""The widgets' colours, which stay apart under the common kinds of colour blindness."""
+"""Axes, and the widgets' colours, which stay apart under the common kinds of colour blindness."""
 
 import altair as alt
 
@@ -10,3 +10,5 @@ INK = "#1c2330"
 PALE = "#f6f7f9"
 
 LIGHT_GRID = alt.Axis(tickCount=6, gridColor="#eceef2", domainColor=GREY, tickColor=GREY)
+NAMES = alt.Axis(ticks=False, domain=False, labelLimit=220)
+SLANTED_NAMES = alt.Axis(ticks=False, domain=False, labelLimit=160, labelAngle=-45)

@@ -11,7 +11,7 @@ from annowidgets.analysis.agreement import agreement as measure_agreement
 from annowidgets.analysis.embedding import distances_of
 from annowidgets.charts.display import offline
 from annowidgets.charts.lookup import positions
-from annowidgets.charts.style import BLUE, LIGHT_GRID, ORANGE
+from annowidgets.charts.style import BLUE, LIGHT_GRID, NAMES, ORANGE
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.report.agreement import FEWEST_SHARED_TASKS, busiest, pair_table
@@ -33,7 +33,7 @@ def skills(model: Any, workers: Any = None) -> alt.LayerChart:
     table = table.sort_values("skill", ascending=False, kind="stable")
     table["rank"] = np.arange(1, len(table) + 1)
     named = len(table) <= MOST_NAMED
-    by_name = alt.Y("worker:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False))
+    by_name = alt.Y("worker:N", sort=None, title=None, axis=NAMES)
     by_rank = alt.Y("rank:Q", scale=alt.Scale(reverse=True, nice=False), title="Workers, by rank")
     x = alt.X(
         "skill_low:Q", title="Skill, with its 90% interval", scale=alt.Scale(zero=False), axis=LIGHT_GRID
@@ -98,7 +98,6 @@ def agreement(data: Any, workers: Any = None) -> alt.Chart:
     if table.empty:
         raise InputError(f"No two of these workers share {FEWEST_SHARED_TASKS} tasks on which labels differ.")
     order = alt.Scale(domain=names[codes].astype(str).tolist())
-    bare = alt.Axis(ticks=False, domain=False, labelLimit=100)
     shades = alt.Scale(domain=[-1, 0, 1], range=[ORANGE, "#e6e8ec", BLUE], interpolate="rgb", clamp=True)
     step = alt.Step(16 if len(codes) > 12 else 28)
     chart = (
@@ -107,8 +106,8 @@ def agreement(data: Any, workers: Any = None) -> alt.Chart:
         )
         .mark_rect(stroke="white")
         .encode(
-            x=alt.X("other:N", scale=order, title=None, axis=bare),
-            y=alt.Y("worker:N", scale=order, title=None, axis=bare),
+            x=alt.X("other:N", scale=order, title=None, axis=NAMES),
+            y=alt.Y("worker:N", scale=order, title=None, axis=NAMES),
             color=alt.Color("alpha:Q", scale=shades, title="Alpha", legend=alt.Legend(gradientLength=120)),
             tooltip=["worker:N", "other:N", alt.Tooltip("alpha:Q", format=".2f"), "n_tasks:Q"],
         )

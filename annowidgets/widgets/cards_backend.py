@@ -69,6 +69,7 @@ class CardsBackend:
             "classes": cards.classes,
             "notes": [*cards.notes, *[SPAN_NOTE] * of_spans],
             "marks_whole_task": of_spans,
+            "unsaved": [self._coded.task_code(task) for task in self.review.unsaved],
             "has_all_marks": settled or self._model.gold_.labels == self.review.marks,
         }
 

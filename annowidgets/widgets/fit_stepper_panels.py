@@ -113,7 +113,7 @@ def class_panel(model: ClassEstimator, task: int, worker: int) -> dict[str, Any]
     return {
         "names": probabilities.columns.astype(str).tolist(),
         "items": [
-            {"name": word, "votes": _votes(items, item), "probabilities": row}
+            {"name": word, "votes": _votes(items, int(item)), "probabilities": row}
             for word, item, row in zip(words, own, probabilities.to_numpy().round(4).tolist(), strict=True)
         ],
         "confusion": vars(Cards(model).card(name).confusion) if has_cards(model.data_) else None,

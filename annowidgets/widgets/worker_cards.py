@@ -47,7 +47,7 @@ class WorkerCards(Widget):
         if name in ("undo", "redo"):
             return getattr(self.review, name)()
         if name == "save":
-            return self.review.save_gold(payload["path"])
+            return self.review.save_gold(payload.get("path"))
         if name == "overview" and self.review.status.phase == "idle" and self._saved is not self.model:
             # A saved notebook should hold the cards as they were last seen.
             self._saved, self._opening = self.model, pack(self._backend.opening())
@@ -76,6 +76,7 @@ class WorkerCards(Widget):
             "changes": status.changes,
             "n_gold": len(review.marks),
             "gold_log": review.gold_log and review.gold_log.name,
+            "n_unsaved": len(review.unsaved),
             "can_undo": review.can_undo,
             "can_redo": review.can_redo,
         }

@@ -68,7 +68,8 @@ export function clusterView(
       (Math.abs(ratio - 1) < 0.15 ? "like the others" : `${ratio.toFixed(ratio < 10 ? 1 : 0)}× the others`);
   const head = [
     h("span", { class: "aw-c-headline" }, h("b", {}, title), headline.slice(title.length)),
-    badge && h("span", { class: `aw-badge ${!sharedBy && (ratio ?? 0) >= 1.5 ? "aw-c-often" : ""}` }, badge),
+    badge &&
+      h("span", { class: `aw-badge ${!sharedBy && (ratio ?? 0) >= 1.5 ? "aw-c-warning" : ""}` }, badge),
   ];
   const body = () => {
     const examples = desk.members.get(id) ?? cluster.examples.slice(0, EXAMPLES_AT_FIRST);

@@ -61,7 +61,9 @@ function verdict(example: Example, desk: Desk, key: string): Child {
     return h("span", { class: "aw-badge aw-c-gold", tabindex: -1, "data-key": `${key} busy` }, "refitting…");
   }
   const gold = example.is_gold && [
-    h("span", { class: "aw-badge aw-c-gold" }, "★ gold"),
+    desk.overview.unsaved.includes(example.task_code)
+      ? h("span", { class: "aw-badge aw-c-warning" }, "not saved")
+      : h("span", { class: "aw-badge aw-c-gold" }, "★ gold"),
     button("Unmark", () => desk.decide("unmark", example), {
       class: "aw-button aw-quiet",
       "data-key": `${key} unmark`,

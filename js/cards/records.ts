@@ -61,6 +61,8 @@ export interface Overview {
   notes: string[];
   /** For spans, where a mark on one word makes gold of its whole task. */
   marks_whole_task: boolean;
+  /** Tasks whose marks could not be written to the gold log. */
+  unsaved: number[];
   /** False while the model has yet to take in a gold mark. */
   has_all_marks: boolean;
 }

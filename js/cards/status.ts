@@ -10,6 +10,7 @@ export interface Status {
   error: string | null;
   changes: string;
   n_gold: number;
+  n_unsaved: number;
   gold_log: string | null;
   can_undo: boolean;
   can_redo: boolean;
@@ -40,6 +41,7 @@ export function statusBar(plainRequest: Request) {
     path,
     h("button", { class: "aw-button" }, "Save"),
   );
+  const retry = button("Save again", () => ask("save"));
   const undo = button("Undo", () => ask("undo"));
   const redo = button("Redo", () => ask("redo"));
   function show(status: Status): void {
@@ -47,10 +49,16 @@ export function statusBar(plainRequest: Request) {
     const calm = PHASES[status.phase as keyof typeof PHASES] ?? status.changes;
     tell(status.error ?? calm, status.error !== null);
     const where = status.gold_log ? `, logged in ${status.gold_log}` : ". Marks live only in this kernel.";
-    fill(kept, `${count(status.n_gold, "task")} with gold${where}`);
+    const unsaved = `; the marks of ${count(status.n_unsaved, "task")} are not saved`;
+    fill(kept, `${count(status.n_gold, "task")} with gold${status.n_unsaved ? unsaved : where}`);
+    retry.hidden = !status.n_unsaved;
     saving.hidden = status.gold_log !== null || !status.can_undo;
     undo.disabled = !status.can_undo;
     redo.disabled = !status.can_redo;
   }
-  return { element: h("div", { class: "aw-c-status" }, news, kept, saving, undo, redo), show, request };
+  return {
+    element: h("div", { class: "aw-c-status" }, news, kept, saving, retry, undo, redo),
+    show,
+    request,
+  };
 }

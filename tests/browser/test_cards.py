@@ -71,6 +71,26 @@ def test_by_keyboard_wrong_asks_for_the_true_class(lab):
     expect(root.locator(".aw-c-status")).to_contain_text("0 tasks with gold")
 
 
+def test_a_mark_that_cannot_be_logged_shows_as_unsaved_until_it_is(lab, tmp_path):
+    log = tmp_path / "disk" / "gold.jsonl"
+    log.parent.mkdir()
+    root = show(lab, f"{SIMULATED}, gold_log={str(log)!r}")
+    # A file in the folder's place, since permissions do not stop root.
+    away = log.parent.rename(tmp_path / "away")
+    log.parent.touch()
+    example = root.locator(".aw-c-example").first
+    press(example, "The worker was wrong")
+    lab.page.keyboard.press("Enter")
+    expect(example).to_contain_text("not saved")
+    expect(root.locator(".aw-c-status")).to_contain_text("1 task are not saved")
+
+    log.parent.unlink()
+    away.rename(log.parent)
+    press(root, "Save again")
+    expect(example).to_contain_text("★ gold")
+    assert next(iter(gold(lab))) in log.read_text()
+
+
 def test_sort_search_open_copy_and_compare(lab):
     root = show(lab, SIMULATED)
     accuracy = lab.python(
