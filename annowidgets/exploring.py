@@ -12,7 +12,8 @@ from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.errors import AnnoError, InputError
 from annowidgets.estimators.defaults import default_model, make_model
 from annowidgets.kinds.registry import kind_of_metric
-from annowidgets.readers import read, read_gold
+from annowidgets.readers import read
+from annowidgets.review.given_gold import given_gold
 from annowidgets.review.guidance import Guidance
 
 
@@ -96,7 +97,7 @@ def explore(
     distance: a name, or any function of two labels.
     model: an estimator or its name. By default the clustering Dawid-Skene model for classes and tags,
         and MAS for the rest. One already fitted to these `Annotations` is shown as it is, with its gold.
-    gold: labels known to be right: a path, a table, or a Series or dict by task.
+    gold: labels known to be right: a path (an earlier gold log too), a table, or a Series or dict by task.
     gold_log: a file that keeps each mark; opening it again restores them.
     reviewer: the name that the log records; by default the login name.
     background: with False, every fit finishes before the call that caused it returns.
@@ -110,7 +111,7 @@ def explore(
         read_options,
     )
     fitted = model if distance is None and getattr(model, "data_", None) is data else None
-    gold = getattr(fitted, "gold_", None) if gold is None else read_gold(gold, data)
+    gold = fitted.gold_ if fitted is not None and gold is None else given_gold(data, gold)
     estimator = estimator or default_model(data, distance)
     review = Review(data, estimator, gold, gold_log, reviewer, background, fitted)
     if "ipykernel" in sys.modules:

@@ -9,14 +9,12 @@ import annowidgets as aw
 from annowidgets.atomic import check_destination
 from annowidgets.cli.arguments import READ_OPTIONS
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import Gold, match_gold
-from annowidgets.data.wording import counted, listed, warn
+from annowidgets.data.wording import counted
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.defaults import default_model, make_model
-from annowidgets.readers import read, read_gold
-from annowidgets.review.entries import LINE_START
-from annowidgets.review.gold_book import GoldBook
+from annowidgets.readers import read
+from annowidgets.review.given_gold import given_gold
 from annowidgets.writers import choose_format, to_bytes, write
 
 
@@ -89,28 +87,8 @@ def _choose_model(data: Annotations, options: Namespace) -> Estimator:
     return model.set_params(**settings)
 
 
-def _gold(data: Annotations, path: str | None) -> Gold:
-    """The export's own gold, and over it the named file's."""
-    if path is None or not _is_gold_log(path):
-        return match_gold(data, {**data.gold, **read_gold(path, data)})
-    book = GoldBook(data, match_gold(data, data.gold).labels)
-    book.attach(path)
-    for problem in book.log.problems if book.log else ():
-        warn(problem)
-    if book.unusable:
-        warn(f"{path} has marks that do not fit this data, for task {listed(book.unusable, 5)}.")
-    return Gold(dict(sorted(book.labels.items())))
-
-
-def _is_gold_log(path: str) -> bool:
-    if not Path(path).is_file():
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(LINE_START)) == LINE_START
-
-
 def _fit(data: Annotations, options: Namespace) -> Estimator:
-    model = _choose_model(data, options).fit(data, _gold(data, options.gold))
+    model = _choose_model(data, options).fit(data, given_gold(data, options.gold))
     tasks = model.tasks_
     answers = f"{counted(len(tasks), 'answer')} ({tasks['gold'].sum():,} gold, {tasks['tie'].sum():,} tied)"
     _tell(options, f"{model!r}: {answers}, mean confidence {tasks['confidence'].mean():.2f}.", *model.notes_)

@@ -32,6 +32,10 @@ def open_file(file: File, request: Request) -> Reading | Table:
         with gc_paused():
             document = parse_json(file)
             first = document.records[0] if document.records else None
+            if isinstance(first, dict) and "annowidgets_gold" in first:
+                raise NoAnswersError(
+                    f"{file.name} is a gold log: give it to aw.explore as gold_log= or gold=."
+                )
             # Prodigy's and doccano's records are a table too, for those who name its columns.
             plainly = request.task is not None or request.worker is not None
             if isinstance(first, dict) and "annotation_id" not in first:

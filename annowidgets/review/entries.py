@@ -57,8 +57,9 @@ class Entry:
         if not isinstance(record.get("token", 0), int) or not isinstance(record.get("undoes", ""), str):
             return None
         # A line typed by hand may lack these; it still needs one identity each time it is read.
-        known = {"at": ""} | {f.name: record[f.name] for f in fields(cls) if f.name in record}
-        return cls(**known | {"id": str(record.get("id") or line.strip().hex())})
+        known: dict[str, Any] = {"at": ""} | {f.name: record[f.name] for f in fields(cls) if f.name in record}
+        known["id"] = str(record.get("id") or line.strip().hex())
+        return cls(**known)
 
 
 def current_user() -> str:

@@ -50,6 +50,18 @@ class GoldBook:
             {entry.id: entry for entry in [*(self.log.entries if self.log else ()), *self.pending]}.values()
         )
 
+    @property
+    def notes(self) -> list[str]:
+        """What is wrong with the log, and which of its marks do not fit this data."""
+        if self.log is None:
+            return []
+        notes = list(self.log.problems)
+        if unusable := list(self.unusable.items()):
+            listed = "; ".join(f"{task} ({why})" for task, why in unusable[:5])
+            more = f"; and {len(unusable) - 5} more" if len(unusable) > 5 else ""
+            notes.append(f"{self.log.path.name} keeps marks that are not used, for task {listed}{more}.")
+        return notes
+
     def attach(self, path: str | os.PathLike[str]) -> None:
         """Logs to `path` from now on, adding the marks so far to those that it holds."""
         log = GoldLog(path)
@@ -64,7 +76,7 @@ class GoldBook:
                 f"The gold log cannot hold this {type(label).__name__}, which no worker gave (task "
                 f"{self._task_id(task)}). Use plain lists, dicts, text and numbers, or mark with worker=."
             )
-        fields = {"worker": None if worker is None else stored_id(worker)}
+        fields: dict[str, Any] = {"worker": None if worker is None else stored_id(worker)}
         fields |= stored or {"label": repr(label), "spelling": "python"}
         entry = Entry("mark", self._task_id(task), token=token, by=self._reviewer, **fields)
         self._objects[entry.id] = label

@@ -3,7 +3,6 @@
 import operator
 import os
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,8 +13,9 @@ import pandas as pd
 from annowidgets.analysis.embedding import distances_of
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
-from annowidgets.data.gold import Gold, match_gold, parse_gold
-from annowidgets.errors import AnnoError, AnnoWarning, InputError
+from annowidgets.data.gold import Gold, parse_gold
+from annowidgets.data.wording import warn
+from annowidgets.errors import AnnoError, InputError
 from annowidgets.estimators.base import Estimator, Step
 from annowidgets.progress import with_progress
 from annowidgets.review.changes import changed_tasks, describe_changes
@@ -46,7 +46,7 @@ class Marking:
         self,
         data: Annotations,
         estimator: Estimator,
-        gold: Any = None,
+        gold: Gold,
         gold_log: str | os.PathLike[str] | None = None,
         reviewer: str | None = None,
         background: bool = True,
@@ -59,13 +59,11 @@ class Marking:
         self._status = Status()
         self._failure: Exception | None = None
         self._before_marks: Estimator | None = None
-        self._book = GoldBook(
-            data, match_gold(data, data.gold).labels | match_gold(data, gold).labels, reviewer
-        )
+        self._book = GoldBook(data, gold.labels, reviewer)
         if gold_log is not None:
             self._book.attach(gold_log)
-        for note in self._log_notes():
-            warnings.warn(note, AnnoWarning, stacklevel=4)
+        for note in self._book.notes:
+            warn(note)
         self._refitter = Refitter(self._on_frame, self._on_phase, background)
         self._first_fit = estimator.iter_fit(data, self._gold_for_fit())
         if fitted is not None and not self._book.entries and gold is fitted.gold_:
@@ -119,7 +117,7 @@ class Marking:
     @property
     def status(self) -> Status:
         status = self._status
-        notes = (*self.model.estimates_.notes, *self._log_notes())
+        notes = (*self.model.estimates_.notes, *self._book.notes)
         return replace(status, error=status.error or self._book.save_error, notes=notes)
 
     def mark_gold(
@@ -228,18 +226,6 @@ class Marking:
 
     def _gold_for_fit(self) -> Gold:
         return Gold(dict(sorted(self._book.labels.items())))
-
-    def _log_notes(self) -> list[str]:
-        if self._book.log is None:
-            return []
-        notes = list(self._book.log.problems)
-        if unusable := list(self._book.unusable.items()):
-            listed = "; ".join(f"{task} ({why})" for task, why in unusable[:5])
-            more = f"; and {len(unusable) - 5} more" if len(unusable) > 5 else ""
-            notes.append(
-                f"{self._book.log.path.name} keeps marks that are not used, for task {listed}{more}."
-            )
-        return notes
 
     def _note_check(self, task: int, label: Any) -> None:
         """Called just before a whole task is marked, while the model's own answer still stands."""

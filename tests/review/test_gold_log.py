@@ -215,3 +215,17 @@ def test_an_object_that_no_file_can_hold_is_refused(open_review, texts, log):
     with pytest.raises(aw.InputError, match="cannot hold this Angle"):
         review.mark_gold(1, Angle(99))
     assert review.gold.empty
+
+
+def test_a_log_serves_as_gold_but_never_as_labels(open_review, texts, log):
+    open_review(gold_log=log).mark_gold(1, "x")
+    later = open_review(gold=log)
+    later.mark_gold(2, "not logged")
+    assert later.gold.to_dict() == {1: "x", 2: "not logged"}
+    assert len(log.read_bytes().splitlines()) == 1
+    with pytest.raises(aw.InputError, match="is a gold log"):
+        aw.read(log)
+    log = log.rename(log.with_name("marks.jsonl"))
+    texts.to_csv(log.with_name("labels.csv"), index=False)
+    with pytest.warns(aw.AnnoWarning, match=r"Did not read 'marks\.jsonl'"):
+        assert len(aw.read(log.parent).frame) == len(texts)

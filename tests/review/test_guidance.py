@@ -14,7 +14,7 @@ def wrong_answers(review, crowd):
 
 
 def test_suggestions_find_more_mistakes_than_chance(open_review, classes):
-    review = open_review(classes.data, model=None).wait()
+    review = open_review(classes.frame, model=None).wait()
     wrong = wrong_answers(review, classes)
     assert wrong[review.suggest(40)].mean() > 2 * wrong.mean() > 0
 
