@@ -107,7 +107,7 @@ def are_guessing(worker: IntArray, true: IntArray, given: IntArray) -> BoolArray
     def entropy(code: IntArray) -> FloatArray:
         width = int(code.max()) + 1
         keys, counts = np.unique(worker.astype(np.int64) * width + code, return_counts=True)
-        return -total_by(keys // width, counts * np.log(counts / n_labels[keys // width]))
+        return -total_by(keys // width, np.log(counts / n_labels[keys // width]) * counts)
 
     n_labels = np.bincount(worker)
     unknown = entropy(true)

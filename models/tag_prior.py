@@ -72,7 +72,7 @@ class TagPrior:
         """From log-likelihoods by token and tag: the marginals, their expected steps, and the objective."""
         top = scores.max(axis=1, keepdims=True)
         likelihood = np.exp(np.maximum(scores - top, _LEAST_LOG_LIKELIHOOD), order="C")
-        likelihood[np.isneginf(scores)] = 1e-150
+        likelihood[scores == -np.inf] = 1e-150
         objective = top.sum() + np.log(weights.transitions[self.chains.allowed]).sum()
         if self.pattern is not None:
             opens, factor = self.chains.opens, self._factor(weights.affinity)

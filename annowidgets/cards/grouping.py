@@ -54,7 +54,9 @@ class Grouping:
             left &= ~finding.hits[self.cell]
 
         n_kinds, rest = len(self.ledger.names), []
-        pairs, sizes = np.unique((cells.true * n_kinds + cells.given)[self.cell[left]], return_counts=True)
+        pairs, sizes = np.unique(
+            (cells.true * n_kinds + cells.given)[self.cell[left & cells.wrong[self.cell]]], return_counts=True
+        )
         for place in np.argsort(-sizes, kind="stable")[:_MOST_FOLDED]:
             if sizes[place] >= LEAST_MEMBERS or len(pairs) <= 2:
                 true, given = divmod(int(pairs[place]), n_kinds)
@@ -248,7 +250,7 @@ class Grouping:
         fresh: list[int] = []
         seen: set[str | int] = set()
         for row in candidates:
-            marks = {ledger.word(row), int(ledger.items.task[ledger.votes.item[row]])}
+            marks: set[str | int] = {ledger.word(row), int(ledger.items.task[ledger.votes.item[row]])}
             if not marks & seen and len(fresh) < _EXAMPLES:
                 fresh.append(row)
                 seen |= marks

@@ -14,7 +14,7 @@ from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.estimators.features import Features, features_of
 from annowidgets.estimators.items import has_tokens, items_of
 from annowidgets.kinds.ragged import offsets, ranges
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.models.categories import Categories, Clustering, cluster_labels
 from annowidgets.models.findings import Cells
 from annowidgets.models.votes import NO_GOLD, total_by
@@ -96,7 +96,7 @@ class Ledger:
             peers = peers[votes.worker[peers] != votes.worker[rows[0]]]
         both = np.concatenate([rows, peers])
         key = ((self.pattern(both) * n_kinds + self.true(both)) * n_kinds + self.given(both)) * 2
-        keys, cell = np.unique(key + self.wrong[both], return_inverse=True)
+        keys, cell = np.unique(key + self._is_own_mistake(both), return_inverse=True)
         own, theirs, pair = cell[: len(rows)], cell[len(rows) :], keys // 2
         true, features = pair // n_kinds % n_kinds, self.features.table[pair // n_kinds**2]
         if self.items.are_tokens:
@@ -105,6 +105,12 @@ class Ledger:
         counts = [total_by(own, size, len(keys)) for size in (votes.weight[rows], weight)]
         others = total_by(theirs, votes.weight[peers], len(keys))
         return Cells(true, pair % n_kinds, keys % 2 == 1, features, counts[0], counts[1], others), own
+
+    def _is_own_mistake(self, rows: IntArray) -> BoolArray:
+        """Wrong, unless it is B for I or the reverse only because the token before has the wrong type."""
+        before = np.maximum(rows - 1, 0)
+        knock_on = (self.true(rows) == self.given(rows)) & (self.true(before) != self.given(before))
+        return self.wrong[rows] & ~knock_on
 
     def _decisions(self, rows: IntArray) -> FloatArray:
         """By label: its share of one decision. A run of tokens in an entity, or marked as one, is one."""

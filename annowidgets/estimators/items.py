@@ -158,10 +158,17 @@ def items_of(data: Annotations, binary: bool = False) -> Items:
 def has_tokens(data: Annotations) -> bool:
     if data.kind != "spans":
         return data.kind == "tags"
-    tasks = data.tasks
-    if tasks is None or "text" not in tasks or len(tasks) < len(data.coded.tasks):
-        return False
-    return all(isinstance(text, str) for text in tasks["text"].tolist())
+    return all(isinstance(text, str) for text in source_column(data, "text"))
+
+
+def source_column(data: Annotations, name: str) -> list[Any]:
+    """By task code: the text or list in one column of `tasks=`, or None."""
+    cells: list[Any] = [None] * len(data.coded.tasks)
+    if data.tasks is not None and name in data.tasks:
+        codes = data.coded.tasks.get_indexer(pd.Index(data.tasks["task"], tupleize_cols=False)).tolist()
+        for code, cell in zip(codes, data.tasks[name].tolist(), strict=True):
+            cells[code] = cell if isinstance(cell, str | list) else None
+    return cells
 
 
 def _tasks(data: Annotations) -> Items:
@@ -172,12 +179,11 @@ def _tasks(data: Annotations) -> Items:
 
 def _tokens(data: Annotations) -> Items | None:
     coded, layout = data.coded, data.coded.layout
-    sources = [data.source(task) for task in coded.tasks.tolist()]
+    texts, tokens = source_column(data, "text"), source_column(data, "tokens")
     sequences, which, bounds = coded.distinct.tolist(), coded.label, None
     if data.kind == "spans":
         by_task = [
-            _token_bounds(source["text"], source.get("tokens"), coded.labels_of(task))
-            for task, source in enumerate(sources)
+            _token_bounds(text, tokens[task], coded.labels_of(task)) for task, text in enumerate(texts)
         ]
         pairs, which = np.unique(layout.task * len(sequences) + coded.label, return_inverse=True)
         sequences = [
@@ -185,7 +191,7 @@ def _tokens(data: Annotations) -> Items | None:
             for pair in pairs.tolist()
         ]
         bounds = list(chain.from_iterable(by_task))
-        words = [source["text"][a:b] for source, own in zip(sources, by_task, strict=True) for a, b in own]
+        words = [text[a:b] for text, own in zip(texts, by_task, strict=True) for a, b in own]
 
     sizes = lengths(sequences)
     row_sizes = sizes[which]
@@ -193,10 +199,7 @@ def _tokens(data: Annotations) -> Items | None:
     if not task_sizes.any():
         return None
     if bounds is None:
-        by_task_words = (
-            _words(source, size) for source, size in zip(sources, task_sizes.tolist(), strict=True)
-        )
-        words = list(chain.from_iterable(by_task_words))
+        words = list(chain.from_iterable(map(_words, texts, tokens, task_sizes.tolist())))
 
     codes, used = pd.factorize(np.fromiter(chain.from_iterable(sequences), dtype=object, count=sizes.sum()))
     classes = [OUTSIDE, *sorted(set(used) - {OUTSIDE}, key=lambda tag: (entity_type(tag), tag))]
@@ -214,8 +217,8 @@ def _tokens(data: Annotations) -> Items | None:
     return Items(votes, object_array(classes), starts, row, words if any(words) else None, bounds)
 
 
-def _words(source: Mapping[str, Any], size: int) -> list[str]:
-    words = source.get("tokens") or str(source.get("text", "")).split()
+def _words(text: Any, tokens: list[str] | None, size: int) -> list[str]:
+    words = tokens or str(text or "").split()
     return words if len(words) == size else [""] * size
 
 

@@ -12,7 +12,7 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.data.wording import shown
 from annowidgets.errors import InputError
-from annowidgets.estimators.items import Items
+from annowidgets.estimators.items import Items, source_column
 from annowidgets.kinds.ragged import owners
 from annowidgets.kinds.tokens import tokenize
 from annowidgets.models.arrays import BoolArray
@@ -93,8 +93,9 @@ def _parts_of_speech(data: Annotations, items: Items) -> tuple[list[str], tuple[
     assert items.starts is not None
     assert items.words is not None
     tags: list[str] = []
-    for task, size in zip(data.coded.tasks.tolist(), np.diff(items.starts).tolist(), strict=True):
-        given = data.source(task).get("pos") or [""] * size
+    sizes = np.diff(items.starts).tolist()
+    for task, pos, size in zip(data.coded.tasks.tolist(), source_column(data, "pos"), sizes, strict=True):
+        given = pos or [""] * size
         if len(given) != size and items.bounds is None:
             raise InputError(
                 f"Task {shown(task)} has {len(given)} pos tags for {size} tokens; give one a token."
