@@ -1,5 +1,6 @@
 """The two sums that alpha needs: distances within tasks, and from each label to all the others."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -7,11 +8,11 @@ import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.errors import InputError, LabelError
+from annowidgets.estimators.comparing import MOST_PAIRS
 from annowidgets.estimators.distances import LabelDistances
 from annowidgets.estimators.spreading import job_count
 from annowidgets.kinds import Vector
 from annowidgets.kinds.cells import name_key, show
-from annowidgets.kinds.ragged import ranges
 from annowidgets.models import alpha
 from annowidgets.models.arrays import FloatArray, IntArray
 from annowidgets.progress import with_progress
@@ -80,10 +81,12 @@ def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) ->
 
 
 def _all_pairs(n: int) -> Iterator[tuple[IntArray, IntArray]]:
-    step = max(_BATCH // n, 1)
-    for start in range(0, n - 1, step):
-        own = np.arange(start, min(start + step, n - 1))
-        yield np.repeat(own, n - 1 - own), ranges(own + 1, n - 1 - own)
+    """A band of rows at a time, column by column, so that each batch is a tile: many pairs of few labels."""
+    side = math.isqrt(MOST_PAIRS)
+    for start in range(0, n - 1, side):
+        rows, columns = np.arange(start, min(start + side, n)), np.arange(start + 1, n)
+        left, right = np.tile(rows, len(columns)), np.repeat(columns, len(rows))
+        yield left[left < right], right[left < right]
 
 
 def _neighbours(n: int, each: int) -> Iterator[tuple[IntArray, IntArray]]:

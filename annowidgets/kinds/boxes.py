@@ -10,7 +10,6 @@ from annowidgets.errors import LabelError
 from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import NUMBER, as_list, as_name, as_number, field, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
-from annowidgets.kinds.vector import weighted_mean
 from annowidgets.models.arrays import FloatArray, IntArray
 
 _SHAPE = "a box: write [x0, y0, x1, y1], with a class after it if there is one"
@@ -58,7 +57,8 @@ class Boxes(Kind):
         for boxes, weights in _objects(ballot):
             if sum(weights) >= ENOUGH_TO_MARK:
                 corners = [
-                    weighted_mean(column, weights) for column in zip(*(box[:4] for box in boxes), strict=True)
+                    _weighted_mean(column, weights)
+                    for column in zip(*(box[:4] for box in boxes), strict=True)
                 ]
                 merged.append([*corners, *Ballot(boxes, weights).winner(lambda box: tuple(box[4:]))])
         return ballot.labels[0] if not merged and ballot.winner(bool) else merged
@@ -127,20 +127,33 @@ def _objects(ballot: Ballot) -> Iterator[tuple[list[Any], list[float]]]:
     boxes, sizes = list(chain.from_iterable(ballot.labels)), lengths(ballot.labels)
     if not boxes:
         return
-    overlap = _overlaps(boxes, boxes)
-    owner, weights = owners(sizes).tolist(), np.array(ballot.weights)
-    support = np.maximum.reduceat(overlap, offsets(sizes)[:-1][sizes > 0], axis=1) @ weights[sizes > 0]
+    corners, owner, firsts = box_arrays(boxes)[0], owners(sizes).tolist(), offsets(sizes)[:-1][sizes > 0]
+    weights, step = np.array(ballot.weights)[sizes > 0], max(8 * _BOX_PAIRS_AT_ONCE // len(boxes), 1)
+    support: list[float] = []
+    near: list[list[int]] = [[] for _ in boxes]
+    for start in range(0, len(boxes), step):
+        overlap = iou(corners[:, start : start + step, None], corners[:, None, :])
+        support += (np.maximum.reduceat(overlap, firsts, axis=1) @ weights).round(9).tolist()
+        rows, columns = np.nonzero(overlap >= _SAME_OBJECT)
+        best_first = np.argsort(-overlap[rows, columns], kind="stable")
+        for row, column in zip(rows[best_first].tolist(), columns[best_first].tolist(), strict=True):
+            near[start + row].append(column)
     taken: set[int] = set()
-    for centre in np.argsort(-support.round(9), kind="stable").tolist():
+    for centre in sorted(range(len(boxes)), key=lambda box: -support[box]):
         if centre in taken:
             continue
-        near = np.flatnonzero(overlap[centre] >= _SAME_OBJECT)
         group = {owner[centre]: centre}
-        for box in near[np.argsort(-overlap[centre, near], kind="stable")].tolist():
+        for box in near[centre]:
             if box not in taken:
                 group.setdefault(owner[box], box)
         taken.update(group.values())
         yield [boxes[box] for box in group.values()], [ballot.weights[label] for label in group]
+
+
+def _weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float:
+    """A number on which all agree stays as it was given."""
+    shift = sum(weight * (value - values[0]) for value, weight in zip(values, weights, strict=True))
+    return values[0] + shift / sum(weights) if shift else values[0]
 
 
 def _is_number(value: Any) -> bool:

@@ -19,6 +19,7 @@ from annowidgets.kinds.tree import is_nltk_tree
 
 SAMPLE_SIZE = 3000
 FEW_CLASSES = 20
+_MOST_ITEMS = 10_000
 MISSING_WORDS = frozenset({"", "na", "n/a", "nan", "none", "null"})
 
 _TREE = re.compile(r"\(\s*[^\s(),]*\s*\(\s*[^\s(),]+[\s(]")
@@ -45,7 +46,16 @@ class _Sample(NamedTuple):
         return [group for group in groups.values() if len(group) > 1]
 
     def keep(self, wanted: Callable[[Any], Any]) -> "_Sample":
-        rows = [row for row, label in enumerate(self.labels) if wanted(label)]
+        return self._take([row for row, label in enumerate(self.labels) if wanted(label)])
+
+    def thinned(self) -> "_Sample":
+        """Fewer whole tasks, where the labels are long lists."""
+        stride, tasks = sum(map(len, self.labels)) // _MOST_ITEMS + 1, self.tasks or range(len(self.labels))
+        kept = set(sorted(set(tasks), key=str)[::stride])
+        thin = self._take([row for row, task in enumerate(tasks) if task in kept])
+        return thin if any(map(len, thin.labels)) else self
+
+    def _take(self, rows: list[int]) -> "_Sample":
         tasks = self.tasks and [self.tasks[row] for row in rows]
         return _Sample([self.labels[row] for row in rows], tasks, [self.sources[row] for row in rows])
 
@@ -137,7 +147,7 @@ def _choose(sample: _Sample) -> _Choice:
     if _most((is_nltk_tree(x) or (isinstance(x, str) and _TREE.match(x)) for x in labels), 0.5):
         return "tree", "they are nested brackets", None
     if _most(map(_is_list, labels), 0.5):
-        return _choose_list(sample.keep(_is_list))
+        return _choose_list(sample.keep(_is_list).thinned())
     if not _most((isinstance(label, str | int | float) or _is_list(label) for label in labels), 0.5):
         return "object", "they are Python objects of no known kind", None
     if any(map(_is_list, labels)) and _is_multiple_choice(labels):
@@ -267,6 +277,9 @@ def _choose_flat(sample: _Sample) -> _Choice:
     numeric = _most(isinstance(item, int | float | np.number) for item in items)
     if numeric and any(isinstance(item, float) and item % 1 for item in items):
         return "vector", "they are lists of numbers with fractions", None
+    reordered = _most((a != b and set(a) == set(b) for group in groups for a, b in pairwise(group)), 0.3)
+    if one_length and not reordered and _most(isinstance(item, float) for item in items):
+        return "vector", "they are equally long lists of floats", "ranking"
     fits_tokens = _most(
         _is_list(tokens := source.get("tokens")) and len(tokens) == len(label)  # type: ignore[arg-type]
         for label, source in zip(labels, sample.sources, strict=True)

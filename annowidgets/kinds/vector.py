@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import orjson
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import Ballot, Kind, Source
 from annowidgets.kinds.cells import as_list, as_number, is_bracketed
-from annowidgets.kinds.ragged import lengths, offsets, owners, ranges
+from annowidgets.kinds.ragged import lengths
 from annowidgets.models.arrays import FloatArray, IntArray
+
+_NUMBERS_AT_ONCE = 1 << 16
 
 
 class Vector(Kind):
@@ -22,7 +25,10 @@ class Vector(Kind):
         is_list = is_bracketed(raw.strip()) if isinstance(raw, str) else hasattr(raw, "__len__")
         if not is_list:
             return as_number(raw)
-        numbers = [as_number(item) for item in as_list(raw, "a number or a list of numbers")]
+        numbers = list(as_list(raw, "a number or a list of numbers"))
+        # Embeddings are long, and nearly always hold nothing but ordinary floats.
+        if set(map(type, numbers)) != {float} or not sum(map(abs, numbers)) < 2**63:
+            numbers = [as_number(item) for item in numbers]
         if not numbers:
             raise LabelError("A vector needs at least one number.")
         return numbers
@@ -33,21 +39,17 @@ class Vector(Kind):
         metric = self.metric(metric)
         rows = [label if isinstance(label, list) else (label,) for label in labels]
         sizes = lengths(rows)
-        size = sizes[left]
-        if len(unequal := np.flatnonzero(size != sizes[right])):
-            a, b = size[unequal[0]], sizes[right[unequal[0]]]
+        if len(unequal := np.flatnonzero(sizes[left] != sizes[right])):
+            a, b = sizes[left[unequal[0]]], sizes[right[unequal[0]]]
             raise LabelError(f"Vectors of {a} and {b} numbers cannot be compared.")
-        values = np.array([number for row in rows for number in row], dtype=float)
-        starts = offsets(sizes)
-        if metric == "cosine":
-            norms = np.sqrt(np.bincount(owners(sizes), values**2))
-            values /= np.repeat(np.where(norms > 0, norms, 1), sizes)
-        gaps = values[ranges(starts[left], size)] - values[ranges(starts[right], size)]
-        terms = np.abs(gaps) if metric == "manhattan" else gaps**2
-        total = np.bincount(owners(size), terms, minlength=len(left)).astype(float)
-        if metric == "cosine":
-            return np.where((norms[left] > 0) == (norms[right] > 0), np.minimum(total / 2, 2), 1)
-        return total if metric == "manhattan" else np.sqrt(total)
+        distances = np.zeros(len(left))
+        for size in np.unique(sizes[left]):
+            own, pairs = np.flatnonzero(sizes == size), np.flatnonzero(sizes[left] == size)
+            points = np.array([rows[at] for at in own], dtype=float)
+            for some in np.array_split(pairs, min(len(pairs) * size // _NUMBERS_AT_ONCE + 1, len(pairs))):
+                first, second = (points[np.searchsorted(own, side[some])] for side in (left, right))
+                distances[some] = _between(first, second, metric)
+        return distances
 
     def ceiling(self, metric: str | None = None) -> float | None:
         return 2.0 if self.metric(metric) == "cosine" else None
@@ -59,7 +61,8 @@ class Vector(Kind):
         """The weighted mean. A number on which all agree stays as it was given."""
         pick = ballot.labels[0]
         rows = [label if isinstance(label, list) else [label] for label in ballot.labels]
-        means = [weighted_mean(column, ballot.weights) for column in zip(*rows, strict=True)]
+        shifts = np.average(np.subtract(rows, rows[0], dtype=float), axis=0, weights=ballot.weights).tolist()
+        means = [number + shift if shift else number for number, shift in zip(rows[0], shifts, strict=True)]
         return means if isinstance(pick, list) else means[0]
 
     def contribution(self, label: Any, merged: Any) -> str:
@@ -70,7 +73,7 @@ class Vector(Kind):
 
     def key(self, label: Any) -> str:
         # Adding zero turns -0.0 into 0.0.
-        return repr([number + 0.0 for number in label] if isinstance(label, list) else label + 0.0)
+        return orjson.dumps([x + 0.0 for x in label] if isinstance(label, list) else label + 0.0).decode()
 
     def as_given(self, label: Any, example: Any) -> Any:
         if isinstance(label, list) and isinstance(example, np.ndarray | tuple):
@@ -78,6 +81,10 @@ class Vector(Kind):
         return label
 
 
-def weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float:
-    shift = sum(weight * (value - values[0]) for value, weight in zip(values, weights, strict=True))
-    return values[0] + shift / sum(weights) if shift else values[0]
+def _between(a: FloatArray, b: FloatArray, metric: str) -> FloatArray:
+    if metric != "cosine":
+        return np.linalg.norm(a - b, ord=1 if metric == "manhattan" else 2, axis=1)
+    first, second = (np.linalg.norm(side, axis=1, keepdims=True) for side in (a, b))
+    gaps = a / np.where(first > 0, first, 1) - b / np.where(second > 0, second, 1)
+    # A vector of zeros has no direction, and is like only another such.
+    return np.where((first > 0) == (second > 0), np.minimum((gaps**2).sum(1, keepdims=True) / 2, 2), 1)[:, 0]

@@ -36,6 +36,7 @@ CROWDS = {
     "counts": ("vector", lambda own, rng: int(own.integers(200) + rng.integers(3))),
     "measurements": ("vector", lambda own, rng: rng.random() if rng.random() < 0.9 else "NA"),
     "ratings of aspects": ("vector", lambda own, rng: rng.integers(1, 6, 4).tolist()),
+    "whole floats": ("vector", lambda own, rng: [float(rng.integers(3)), float(rng.integers(3, 6))]),
     "whole points": ("vector", lambda own, rng: (own.integers(0, 500, 2) + rng.integers(0, 9, 2)).tolist()),
     "one-word transcripts": ("text", lambda own, rng: f"w{mostly(own, rng).integers(10**6)}"),
     "bracketed remarks": ("text", lambda own, rng: f"(he said so {own.integers(999)} times (at least))"),
