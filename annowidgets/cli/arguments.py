@@ -100,7 +100,9 @@ def _add_fit_options(command: ArgumentParser) -> None:
     )
     fitting.add_argument("--distance", metavar="NAME", help="for text: gleu (default), wer or cer")
     fitting.add_argument(
-        "--inference", choices=["auto", "em", "map", "advi", "nuts"], help="for MAS; em is the quickest"
+        "--inference",
+        choices=["auto", "em", "map", "advi", "nuts"],
+        help="for MAS; em is the quickest (default: auto for aggregate, em for report)",
     )
     fitting.add_argument(
         "--merge",

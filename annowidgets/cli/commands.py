@@ -25,7 +25,7 @@ def aggregate(options: Namespace) -> None:
     chosen = choose_format(data.kind, options.table, options.format, output)
     if output is None and chosen.binary and sys.stdout.isatty():
         raise InputError(f"{chosen.title} is not text: name a file with -o.")
-    model = _fit(data, options)
+    model = _fit(_choose_model(data, options), data, options)
     if output is None:
         _print_all(to_bytes(model, chosen.name, options.table))
     else:
@@ -46,7 +46,11 @@ def report(options: Namespace) -> None:
     if options.feedback_for is not None and data.coded.worker_code(options.feedback_for) is None:
         some = ", ".join(map(str, data.coded.workers[:5]))
         raise InputError(f"There is no worker {options.feedback_for!r}; the ids look like {some}.")
-    write_report(_fit(data, options), options.output, worker=options.feedback_for)
+    model = _choose_model(data, options)
+    if options.inference is None and "inference" in model.get_params():
+        # Compiling the PyMC model would take ten times as long as all the rest of a report.
+        model.set_params(inference="em")
+    write_report(_fit(model, data, options), options.output, worker=options.feedback_for)
     _tell(options, f"Wrote {options.output}.")
 
 
@@ -87,8 +91,8 @@ def _choose_model(data: Annotations, options: Namespace) -> Estimator:
     return model.set_params(**settings)
 
 
-def _fit(data: Annotations, options: Namespace) -> Estimator:
-    model = _choose_model(data, options).fit(data, given_gold(data, options.gold))
+def _fit(model: Estimator, data: Annotations, options: Namespace) -> Estimator:
+    model.fit(data, given_gold(data, options.gold))
     tasks = model.tasks_
     answers = f"{counted(len(tasks), 'answer')} ({tasks['gold'].sum():,} gold, {tasks['tie'].sum():,} tied)"
     _tell(options, f"{model!r}: {answers}, mean confidence {tasks['confidence'].mean():.2f}.", *model.notes_)
