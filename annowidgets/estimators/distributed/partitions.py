@@ -155,7 +155,8 @@ def _hold(frame: pd.DataFrame) -> _Held:
 def _with_key(frame: pd.DataFrame) -> pd.DataFrame:
     """Hashed by spelling, so that 7 and "7" meet."""
     frame = frame[frame["label"].notna()]
-    codes, tasks = frame["task"].factorize(use_na_sentinel=False)
+    codes, found = frame["task"].factorize(use_na_sentinel=False)
+    tasks = pd.Index(found)
     is_plain = tasks.inferred_type in ("string", "integer") and not tasks.hasnans
     spellings = np.array(list(map(str if is_plain else id_key, tasks.tolist())), dtype=object)
     return frame.assign(key=pd.util.hash_array(spellings, categorize=False)[codes])
