@@ -1,9 +1,9 @@
 """The time and size of a report on 20,000 labels.
 
 Each case runs `annowidgets report FILE -o OUT.html` as a new process on simulated labels, so the time
-includes starting Python, reading, the fit (for MAS the command's default, EM), and writing. It is CPU time, or wall time if
-that is less. PyTensor's cache starts empty, as on a fresh install. Tags count as one label a sentence.
-2,000 workers make the largest page.
+includes starting Python, reading, the fit (for MAS the command's default, EM), and writing. It is CPU time,
+or wall time if that is less. PyTensor's cache starts empty, as on a fresh install. Tags count as one label
+a sentence. 2,000 workers make the largest page.
 """
 
 import os

@@ -79,7 +79,7 @@ def test_formulas_are_disarmed_and_warnings_are_one_line(run, tmp_path):
 
 
 def test_a_report_and_a_feedback_sheet(run, tmp_path):
-    assert run("report", LABELS, "--inference", "em", "-o", "all.html")[:2] == (0, "")
+    assert run("report", LABELS, "-o", "all.html")[:2] == (0, "")
     assert run("report", LABELS, "--inference", "em", "-o", "one.html", "--feedback-for", "w03")[0] == 0
     assert "w04" in (tmp_path / "all.html").read_text()
     assert "w04" not in (tmp_path / "one.html").read_text()
