@@ -1,30 +1,6 @@
 """Altair charts of a fitted model, which show offline and can be restyled and saved."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-# Loaded on first use: a model's summary must not wait for Altair.
-_HOMES = {
-    "agreement": "workers",
-    "cluster_features": "mistakes",
-    "confusion": "mistakes",
-    "convergence": "fit",
-    "embedding": "fit",
-    "offline": "display",
-    "quality": "fit",
-    "skills": "workers",
-    "summary_html": "summary",
-    "worker_error": "workers",
-}
-
-__all__ = [*_HOMES]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"annowidgets.charts has no {name!r}; it has {', '.join(_HOMES)}.")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+# The names in __init__.pyi load on first use: a model's summary must not wait for Altair.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

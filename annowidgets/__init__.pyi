@@ -1,0 +1,35 @@
+from . import charts as charts
+from . import datasets as datasets
+from . import kinds as kinds
+from . import models as models
+from . import report as report
+from . import simulate as simulate
+from .analysis.agreement import agreement as agreement
+from .analysis.evaluation import evaluate as evaluate
+from .analysis.flags import flag_workers as flag_workers
+from .data.annotations import Annotations as Annotations
+from .data.limits import limits as limits
+from .errors import AnnoError as AnnoError
+from .errors import AnnoWarning as AnnoWarning
+from .errors import InputError as InputError
+from .errors import UnsavedMarkError as UnsavedMarkError
+from .estimators.baselines import BAU as BAU
+from .estimators.baselines import SAD as SAD
+from .estimators.baselines import RandomUser as RandomUser
+from .estimators.baselines import ZenCrowd as ZenCrowd
+from .estimators.clustering import ClusteringDawidSkene as ClusteringDawidSkene
+from .estimators.dawid_skene import DawidSkene as DawidSkene
+from .estimators.majority_vote import MajorityVote as MajorityVote
+from .estimators.mas import MAS as MAS
+from .estimators.storage import load as load
+from .estimators.storage import save as save
+from .exploring import Review as Review
+from .exploring import explore as explore
+from .readers import read as read
+from .widgets.fit_stepper import FitStepper as FitStepper
+from .widgets.playground import Playground as Playground
+from .widgets.quiz import Quiz as Quiz
+from .widgets.worker_cards import WorkerCards as WorkerCards
+from .writers import write as write
+
+__version__: str

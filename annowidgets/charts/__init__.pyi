@@ -1,0 +1,10 @@
+from .display import offline as offline
+from .fit import convergence as convergence
+from .fit import embedding as embedding
+from .fit import quality as quality
+from .mistakes import cluster_features as cluster_features
+from .mistakes import confusion as confusion
+from .summary import summary_html as summary_html
+from .workers import agreement as agreement
+from .workers import skills as skills
+from .workers import worker_error as worker_error
