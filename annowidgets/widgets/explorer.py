@@ -21,6 +21,9 @@ from annowidgets.widgets.explorer_still import explorer_html
 from annowidgets.widgets.explorer_task import describe_task, media_address
 from annowidgets.writers import formats_for, to_bytes
 
+_FIRST_FRAME_SECONDS = 0.05
+"""A refit's first frame confirms a mark too. If it comes this soon, the page is spared one frame."""
+
 
 class Explorer(Widget):
     """Shows a review. Its traits hold all that is on the screen, so it also draws while a cell is running."""
@@ -36,7 +39,8 @@ class Explorer(Widget):
         # Frames are published from the refit thread as well as the kernel's.
         self._drawing = threading.RLock()
         self._answering: int | None = None
-        self._is_outdated = False
+        self._up_to_date = threading.Event()
+        self._up_to_date.set()
         self._findings = Findings(review, self._publish_findings)
         self._unsubscribe: Callable[[], None] = lambda: None
         self._list = TaskList(review)
@@ -62,13 +66,16 @@ class Explorer(Widget):
         else:
             return super().handle(name, payload)
         # One request can raise several events. They make one frame, which goes out ahead of the reply.
-        self._answering = threading.get_ident()
+        self._answering, marks = threading.get_ident(), self._review.marks
         try:
             return answer()
         finally:
             self._answering = None
-            if self._is_outdated:
-                self._publish()
+            if self._review.marks is not marks and self._review.status.phase == "fitting":
+                self._up_to_date.wait(_FIRST_FRAME_SECONDS)
+            with self._drawing:  # Also lets a frame that is under way go out first.
+                if not self._up_to_date.is_set():
+                    self._publish()
 
     def static_html(self) -> str:
         return explorer_html(self._review)
@@ -95,7 +102,7 @@ class Explorer(Widget):
         if event != "selection":
             self._open_on_first_task()
         if self._answering == threading.get_ident():
-            self._is_outdated = True
+            self._up_to_date.clear()
         else:
             self._publish()
         if event != "selection":
@@ -112,7 +119,7 @@ class Explorer(Widget):
 
     def _publish(self) -> None:
         with self._drawing:
-            self._is_outdated = False
+            self._up_to_date.set()
             self.frame = pack(self._describe_frame())
 
     def _describe_frame(self) -> dict[str, Any]:
@@ -193,13 +200,14 @@ class Explorer(Widget):
     def _on_page_arrange(self, **changes: str) -> None:
         with self._drawing:
             self._list.arrange(**changes)
-            self._is_outdated = True
+            self._up_to_date.clear()
             first = self._list.order[:1].tolist()
         if first:
             self._on_page_select(first[0])
 
     def _on_page_scroll(self, start: int) -> None:
-        self._list.start, self._is_outdated = start, True
+        self._list.start = start
+        self._up_to_date.clear()
 
     def _on_page_mark(self, task: int, row: int | None = None) -> None:
         """Marks what one of the task's rows gave, or else the answer that the model put together."""
