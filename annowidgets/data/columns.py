@@ -12,7 +12,7 @@ from annowidgets.data.names import ROLES, WEAK, is_bookkeeping, is_gold_name, is
 from annowidgets.data.reading import Reading
 from annowidgets.data.sources import sources_in
 from annowidgets.data.tables import Table
-from annowidgets.data.wording import listed
+from annowidgets.data.wording import listed, warn
 from annowidgets.errors import InputError
 from annowidgets.models.arrays import IntArray
 
@@ -45,6 +45,7 @@ class Columns:
             if role in roles and role not in self.found and (name := self._by_name(role)) is not None:
                 self.found[role] = name
         self.by_name = dict(self.found)
+        self._label_named = named.get("label") is not None
 
     def resolve(self, name: Any, option: str) -> Any:
         """The column that the caller means: by name in any case, or by position."""
@@ -59,6 +60,9 @@ class Columns:
         for role, pattern in _TELLING_VALUES.items():
             if role in roles and role not in self.found:
                 self._take_only(role, [name for name in self.rest() if self._all_match(name, pattern)])
+        if "worker" in roles and "worker" not in self.found and "task" in self.found:
+            people = [name for name in self.rest() if plain(name) in ("name", "person", "who")]
+            self._take_only("worker", [name for name in people if self._crosses(name, self.found["task"])])
         if "label" not in self.found and "task" in self.found:
             self._take_only("label", self._label_candidates())
         if "task" not in self.found and ("worker" in self.found or "label" in self.found):
@@ -100,6 +104,7 @@ class Columns:
 
     def reading(self, worker: Any = None) -> Reading:
         """The long table; `worker` stands in where no column names one."""
+        self._doubt_label()
         roles = [role for role in ROLES if role in self.found]
         names = [self.found[role] for role in roles]
         if names == self._names == list(ROLES):
@@ -119,6 +124,30 @@ class Columns:
             columns={role: str(name) for role, name in zip(roles, names, strict=True)},
             notes=notes,
             named_by_file="worker" not in roles,
+        )
+
+    def _doubt_label(self) -> None:
+        """An `answer` or `category` on which no two workers ever differ may be what they were shown."""
+        if self._label_named or len(self.found) < len(ROLES):
+            return
+        label, task = self.found["label"], self.found["task"]
+        others = [name for name in self.rest() if not is_id_name(name)]
+        if not others or len(self.frame) - self._n_distinct(task) < 10 or self._varies_within_tasks(label):
+            return
+        others = [
+            name
+            for name in others
+            if self._varies_within_tasks(name)
+            and not self._determines(self.found["worker"], name)
+            and (name in self._ranks("label") or self._n_distinct(name) <= min(20, len(self.frame) / 2))
+        ]
+        if not others:
+            return
+        if len(others) == 1 and plain(label) != "label":
+            self.found["label"] = others[0]
+        warn(
+            f"In {self.table.origin}, workers never differ on {label!r}, but do on {listed(others)}. "
+            f"The labels were read from {self.found['label']!r}; label= settles that."
         )
 
     def _taken(self) -> list[Any]:

@@ -40,6 +40,13 @@ _GOLD_ALONE = frozenset({"reference", "correct", "correctanswer", "correctlabel"
 _BOOKKEEPING = frozenset(
     {"time", "timestamp", "date", "at", "duration", "seconds", "ms", "confidence", "status", "unnamed"}
     | {"notes", "note", "comment", "comments", "remarks", "batch", "split", "agreement", "weight"}
+    | {"created", "updated", "submitted", "spent", "elapsed", "rt"}
+)
+# Not "min" and "max", which are people's names too.
+_DERIVED = frozenset(
+    {"majority", "consensus", "final", "adjudicated", "aggregate", "aggregated", "agree", "disagreement"}
+    | {"mean", "average", "avg", "median", "mode", "std", "sd", "stdev", "variance", "sum", "total", "count"}
+    | {"prediction", "predicted", "pred", "fold", "year", "length"}
 )
 WEAK = 4
 """The rank from which a name only hints at its role."""
@@ -62,6 +69,11 @@ def is_gold_name(name: Any) -> bool:
 def is_bookkeeping(name: Any) -> bool:
     words = words_of(name)
     return bool(words) and (words[0] == "unnamed" or words[-1] in _BOOKKEEPING)
+
+
+def is_derived(name: Any) -> bool:
+    """Whether a column beside the annotators' was worked out, and so is nobody's vote."""
+    return str(name).startswith(("n_", "num_")) or not _DERIVED.isdisjoint(words_of(name))
 
 
 def is_id_name(name: Any) -> bool:

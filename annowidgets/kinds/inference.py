@@ -196,11 +196,24 @@ def _choose_words(sample: _Sample) -> _Choice:
         Counter(label for _, label in set(zip(sample.tasks, labels, strict=True))) if sample.tasks else counts
     )
     recurring = fmean(tasks_using[label] > 1 for label in labels)
+    if _joins_classes(counts):
+        return "set", "some join several of the other classes", "category"
     if words > 3 and recurring < 0.8:
         return "text", f"they average {words:.0f} words and seldom recur between tasks", "category"
     if recurring < 0.5 and (len(counts) > FEW_CLASSES or words > 2):
         return "text", "few of them recur between tasks", "category"
     return "category", f"the same {'few ' * (len(counts) <= FEW_CLASSES)}values recur", "text"
+
+
+def _joins_classes(counts: Counter[str]) -> bool:
+    """Ticked boxes as forms save them: "cat", "dog", "cat|dog"."""
+    split = {label: [part.strip() for part in re.split("[,;|]", label)] for label in counts}
+    joined = [parts for parts in split.values() if len(parts) > 1]
+    uses = Counter(part for parts in split.values() for part in parts)
+    alone = {part for parts in joined for part in parts if part in counts}
+    if len(joined) < 2 or len(alone) < 2 or len(uses) > counts.total() / 4:
+        return False
+    return _most(uses[part] > 1 for parts in joined for part in parts)
 
 
 def _choose_list(sample: _Sample) -> _Choice:

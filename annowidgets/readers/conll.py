@@ -14,7 +14,7 @@ from annowidgets.readers.request import Collector, Request
 _UNSEEN = frozenset({"?", "_", ""})
 _TAG = re.compile(r"[OBI]|[BIESLU][-_]\S+")
 _COMMENT = re.compile(r"#\s*([\w. ]+?)\s*=\s?(.*)")
-_CHUNKS = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+_CHUNKS = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC"}
 _SUFFIXES = (".conll", ".conll03", ".conll2003", ".iob", ".iob2", ".bio")
 _TOKEN_NAMES = ("token", "tokens", "word", "words", "form")
 
@@ -40,7 +40,22 @@ def matches(file: File) -> bool:
     last = [row[-1] for row in rows[1:] if len(row) > 1]
     tagged = sum(map(_is_tag, last)) >= 0.95 * (len(rows) - 1)
     prefixed = any(len(cell) > 2 and _TAG.fullmatch(cell) for row in rows for cell in row[1:])
-    return tagged and (prefixed or ("O" in last and "" in map(str.strip, lines[:-1])))
+    breaks = sum(not line.strip() for line in lines[1:-1])
+    if tagged and (prefixed or ("O" in last and "" in map(str.strip, lines[:-1]))):
+        return True
+    return 0 < breaks < len(rows) / 2 and _share_tags(rows)
+
+
+def _share_tags(rows: list[list[str]]) -> bool:
+    """Tags of no known scheme, such as parts of speech: no header, and the same ones in every column."""
+    width = len(rows[0])
+    if width < 3 or any(len(row) != width for row in rows):
+        return False
+    tags = [cell for row in rows for cell in row[1:]]
+    matching = sum(len(set(row[1:])) < width - 1 for row in rows)
+    headed = len(set(rows[0][1:])) == width - 1 and not set(rows[0][1:]) & set(tags[width - 1 :])
+    named = all(tag.isupper() or not any(map(str.isalnum, tag)) for tag in tags)
+    return named and not headed and matching > len(rows) / 2
 
 
 def read(file: File, request: Request) -> Reading:
@@ -111,8 +126,11 @@ def _sentences(file: File) -> tuple[list[_Sentence], list[str] | None]:
             is_open = False
             continue
         cells = split(line)
+        # In a sentence that a comment has named, a line with all the columns is a token, such as "#".
+        is_token = name is not None and tabs > 0 and line.count("\t") == tabs and " " not in cells[0]
         if (
             line.startswith("#")
+            and not is_token
             and not is_open
             and (_COMMENT.match(line) or len(cells) != width or not _is_tag(cells[-1]))
         ):
@@ -149,7 +167,9 @@ def _tag_columns(columns: list[set[str]], token: int) -> tuple[list[int], int | 
     tags = [i for i in after if sum(map(_is_tag, columns[i])) > len(columns[i]) / 2]
     if not any(columns[i] - _UNSEEN for i in tags):
         return after, None
-    pos = next((i for i in reversed(after) if i < tags[0]), None)
-    chunks = [i for i in tags if {tag[2:] for tag in columns[i] if len(tag) > 2} & {"NP", "VP"}]
+    # Label Studio and others fill the columns that they do not use with "-X-" and "_".
+    tags = [i for i in tags if columns[i] != {"_"}]
+    pos = next((i for i in reversed(after) if i < tags[0] and columns[i] - {"-X-", "_"}), None)
+    chunks = [i for i in tags if {tag[2:] for tag in columns[i] if len(tag) > 2} & {"NP", "VP", "NC", "VC"}]
     chunks = [i for i in chunks if {tag[2:] for tag in columns[i] if len(tag) > 2} <= _CHUNKS]
     return [i for i in tags if i not in chunks] or tags, pos

@@ -76,5 +76,6 @@ def read_file(file: File, request: Request) -> dict[str, Reading]:
     likeliest = likeliest_sheets(sheets)
     if len(likeliest) > 1 and len({tuple(table.frame.columns) for _, table in likeliest}) == 1:
         tables = {name: replace(table, origin=f"{file.name} [{name}]") for name, table in likeliest}
+        request = replace(request, one_of_several=True)
         return {name: read_table(table, request) for name, table in tables.items()}
     return {"": read_table(one_sheet(file, sheets), request)}

@@ -11,9 +11,9 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.columns import Columns
 from annowidgets.data.gold import parse_gold
 from annowidgets.data.ids import id_key, is_missing
-from annowidgets.data.names import is_bookkeeping, is_gold_name, plain
+from annowidgets.data.names import is_bookkeeping, is_gold_name, plain, role_of, words_of
 from annowidgets.data.reading import Reading
-from annowidgets.data.sources import task_column
+from annowidgets.data.sources import source_columns, task_column
 from annowidgets.data.tables import File, FileOptions, Table
 from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.tables.loading import is_path
@@ -26,6 +26,8 @@ from annowidgets.readers.detection import open_file, read_export
 from annowidgets.readers.joining import identities
 from annowidgets.readers.opening import read_labels, settle_choices
 from annowidgets.readers.request import Request
+
+_YES, _NO = {"true", "1", "yes"}, {"false", "0", "no"}
 
 
 def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
@@ -46,7 +48,7 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     for row, task, label in zip(
         reading.frame.index, reading.frame["task"], reading.frame["label"], strict=True
     ):
-        if is_missing(label) or (isinstance(label, str) and _is_gap(label, data.kind, used)):
+        if is_missing(label) or (isinstance(label, str) and _is_gap(label, reading, data.kind, used)):
             continue
         if is_missing(task) or not (key := id_key(task).strip()):
             raise InputError(f"{reading.locate(row)}: this gold has no task. Fill it in, or remove the row.")
@@ -99,9 +101,12 @@ def _from_table(table: Table, request: Request, data: Annotations) -> Reading:
         table = table.without_header()
     table = long.unguarded(table)
     frame = table.frame
+    for flag in [name for name in frame.columns if _is_flag(frame, name, data)]:
+        frame = frame[frame[flag].map(_spelling).isin(_YES)].drop(columns=flag)
+        table = replace(table, frame=frame)
     if frame.empty:
-        raise InputError(f"There is no gold in {table.origin}: it has no rows.")
-    names = [name for name in frame.columns if is_gold_name(name) and not _is_flag(frame, name)]
+        raise InputError(f"There is no gold in {table.origin}: it has no rows, or none marked as gold.")
+    names = [name for name in frame.columns if is_gold_name(name)]
     plain_cells = names or data.kind == "object" or (data.kind == "tags" and _by_position(frame))
     shaped = None if plain_cells else nested.read(table, request)
     if shaped := shaped or (pieces.read(table, request) if data.kind in ("spans", "boxes") else None):
@@ -117,10 +122,18 @@ def _from_table(table: Table, request: Request, data: Annotations) -> Reading:
     return table.reading(pd.DataFrame({"task": ids, "label": labels}))
 
 
-def _is_flag(frame: pd.DataFrame, name: Any) -> bool:
-    """Our own answers have a column that says which of them are gold."""
-    flags = {"true", "false"}
-    return list(frame.columns[:2]) == ["task", "label"] and flags.issuperset(frame[name].map(str).str.lower())
+def _spelling(cell: Any) -> str:
+    return "" if is_missing(cell) else id_key(cell).strip().lower()
+
+
+def _is_flag(frame: pd.DataFrame, name: Any, data: Annotations) -> bool:
+    """Whether a column such as is_gold, beside the labels, only says which of them are gold."""
+    if not is_gold_name(name) or "label" not in map(role_of, frame.columns):
+        return False
+    values = set(frame[name].map(_spelling)) - {""}
+    if not values or not values <= _YES | _NO:
+        return False
+    return words_of(name)[0] == "is" or values.isdisjoint(map(_spelling, data.coded.distinct[:1000]))
 
 
 def _by_position(frame: pd.DataFrame) -> bool:
@@ -138,7 +151,8 @@ def _label_column(table: Table, task: Any, gold_names: list[Any], data: Annotati
     if not names and len(rest) > 1:
         columns = Columns(replace(table, frame=table.frame[rest]), {}, roles=("label",))
         names = list(columns.found.values())
-    if len(names := names or rest) != 1:
+    unshown = [name for name in rest if name not in source_columns(table.frame).values()]
+    if len(names := names or unshown or rest) != 1:
         raise InputError(
             f"Cannot tell which column of {table.origin} holds the gold. Its columns are "
             f"{listed(table.frame.columns)}. It needs a 'task' column and one called 'label' or 'gold'."
@@ -177,8 +191,10 @@ def _as_spans(tags: list[Any], tokens: list[str], data: Annotations, task: Any) 
     ]
 
 
-def _is_gap(cell: str, kind: str, used: set[str]) -> bool:
+def _is_gap(cell: str, reading: Reading, kind: str, used: set[str]) -> bool:
     word = cell.strip()
+    if not cell and cell in used and not reading.untyped:  # An empty text, which workers gave too.
+        return False
     return not word or (word.lower() in MISSING_WORDS and kind != "text" and word not in used)
 
 

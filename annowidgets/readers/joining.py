@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.ids import id_key
+from annowidgets.data.names import ranked_role
 from annowidgets.data.reading import Reading
-from annowidgets.data.wording import listed
+from annowidgets.data.wording import listed, warn
 from annowidgets.errors import InputError
 from annowidgets.readers.request import CHOICES
 
 _SHOWN = ("image", "audio", "text", "tokens")
-_UPLOADED = re.compile(r"(?:^|/)upload/(?:\d+/)?(?:[0-9a-f]{8}-)?([^/]+)$")
+_UPLOADED = re.compile(r"(?:^|/)(?:upload/|images/(?!20\d{6}-))(?:\d+/)?(?:[0-9a-f]{8}-)?([^/]+)$")
 
 
 def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
@@ -33,7 +34,7 @@ def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
             *notes[:10],
             f"There are {len(notes) - 10:,} more such notes; read a file alone to see its own.",
         ]
-    if len(parts) > 1 and all(part.local_ids for part in parts):
+    if len(parts) > 1 and (all(part.local_ids for part in parts) or _ids_number_rows(parts)):
         parts = _with_shared_ids(parts, notes)
     parts = _with_workers(paths, parts, notes)
     if len(parts) == 1:
@@ -50,6 +51,7 @@ def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
         raise InputError(
             f"These files answer different questions: {asked}. Read one project's files, or pass field=."
         )
+    _warn_of_doubts(parts, origin)
     frames = [part.frame for part in parts]
     for role in ("task", "worker", "label"):
         if len({frame[role].dtype for frame in frames}) > 1:
@@ -74,6 +76,35 @@ def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
         untyped=any(part.untyped for part in parts),
         decimal=next((part.decimal for part in parts if part.decimal), None),
     )
+
+
+def _warn_of_doubts(parts: list[Reading], origin: str) -> None:
+    """What each file alone could not show: that its columns were not the annotators' or not the labels."""
+    wide = all(part.format.startswith("wide") for part in parts)
+    column = parts[0].columns.get("label", "label")
+    if not wide and (column == "label" or not all(part.named_by_file for part in parts)):
+        return
+    cells = pd.concat([part.frame for part in parts]).map(str)
+    if wide and cells.duplicated(["task", "worker"]).mean() > 0.4:
+        names = cells["worker"].unique()
+        warn(
+            f"The {origin} have the same tasks and the columns {listed(names, 5)}, which were read as "
+            f"annotators. If they are questions and each file is one person's, pass field={names[0]!r}."
+        )
+    elif not wide and cells.duplicated("task").sum() == cells.duplicated(["task", "label"]).sum() >= 10:
+        warn(
+            f"The {origin} never differ in the column {column!r}, which was read as the label. "
+            "If the annotators filled in another one, name it with label=."
+        )
+
+
+def _ids_number_rows(parts: list[Reading]) -> bool:
+    """Whether annotators' own tables give most of their ids to different texts, as after shuffling."""
+    if not all(part.named_by_file and part.tasks is not None for part in parts):
+        return False
+    first, second = (identities(part.tasks) for part in parts[:2])
+    differing = [task for task in first.keys() & second.keys() if first[task][0] != second[task][0]]
+    return len(differing) > len(first.keys() & second.keys()) / 2
 
 
 def identities(tasks: pd.DataFrame | None, keys: Any = _SHOWN) -> dict[str, tuple[str, int]]:
@@ -138,6 +169,10 @@ def _ids_agree(known: list[dict[str, tuple[str, int]]]) -> bool:
     # Cloud storage has a file for each annotation, all from one project.
     if all(len(found) <= 1 for found in known) and len(known) > 5:
         return True
+    # Whole paths that the files share are surer than names that recur, as in cam1/0.jpg and cam2/0.jpg.
+    recur = any(earlier for found in known for _, earlier in found.values())
+    if recur and all(task.endswith(content) for task, content in pairs) and len(pairs) < sum(map(len, known)):
+        return True
     numbered = {pair for found in known for pair in found.items()}
     return len({identity for _, identity in numbered}) == len(numbered)
 
@@ -155,7 +190,8 @@ def _renamed(part: Reading, new: dict[str, Any]) -> Reading:
 
 
 def _with_workers(paths: list[PurePath], parts: list[Reading], notes: list[str]) -> list[Reading]:
-    clash = len(parts) > 1 and _own_numbers_clash(parts)
+    authors = len(parts) > 1 and _workers_are_authors(parts)
+    clash = authors or (len(parts) > 1 and _own_numbers_clash(parts))
     if not clash and not any(part.named_by_file for part in parts):
         return parts
     names = [path.stem for path in paths]
@@ -166,15 +202,26 @@ def _with_workers(paths: list[PurePath], parts: list[Reading], notes: list[str])
     elif len(set(names)) < len(names):
         names = [path.as_posix() for path in paths]
     if clash:
-        notes.append(
-            f"The files give their annotators the same number, so the files name them: {listed(names)}."
+        cause = (
+            "have one and the same user for each task" if authors else "give their annotators the same number"
         )
+        notes.append(f"The files {cause}, so the files name them: {listed(names)}.")
     return [
         replace(part, frame=part.frame.assign(worker=name if clash else part.frame["worker"].fillna(name)))
         if clash or part.named_by_file
         else part
         for part, name in zip(parts, names, strict=True)
     ]
+
+
+def _workers_are_authors(parts: list[Reading]) -> bool:
+    """A `user` or `student` who is the same for a task in everyone's file wrote it, and did not label it."""
+    roles = [ranked_role(part.columns.get("worker", "")) for part in parts]
+    if not all(role and role[1] > 2.5 for role in roles):
+        return False
+    cells = pd.concat([part.frame[["task", "worker"]] for part in parts]).map(id_key)
+    again = cells.duplicated("task").sum()
+    return bool(cells["worker"].nunique() > 1 and again == cells.duplicated().sum() > 0.4 * len(cells))
 
 
 def _own_numbers_clash(parts: list[Reading]) -> bool:

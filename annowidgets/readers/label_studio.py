@@ -52,7 +52,7 @@ def read(document: Document, request: Request) -> Reading:
             labels = question.labels(key, data, [by_field.get(name, []) for _, by_field in answers])
             if own_kind == "tags":
                 found.sources[key] = {field: data[field] for field in ("tokens", "pos") if field in data}
-                labels = [_as_tags(label, data["tokens"]) for label in labels]
+                labels = [_as_tags(label, data["tokens"], data.get("bare_tags", [])) for label in labels]
             for (answer, _), label in zip(answers, labels, strict=True):
                 found.add(place, key, _worker(answer), label)
                 if answer.get("ground_truth") and label is not None:
@@ -74,11 +74,11 @@ def _own_kind(task: dict[str, Any]) -> str | None:
     return str(task["data"]["label_kind"]) if ours else None
 
 
-def _as_tags(spans: list[list[Any]], tokens: list[str]) -> list[str]:
+def _as_tags(spans: list[list[Any]], tokens: list[str], bare: list[str]) -> list[str]:
     starts = accumulate((len(token) + 1 for token in tokens), initial=0)
-    return spans_to_tags(
-        spans, [(start, start + len(token)) for start, token in zip(starts, tokens, strict=False)]
-    )
+    bounds = [(start, start + len(token)) for start, token in zip(starts, tokens, strict=False)]
+    tags = spans_to_tags([[*span, ""][:3] for span in spans], bounds)
+    return [tag[2:] if tag[2:] in bare else tag[0] if len(tag) == 2 else tag for tag in tags]
 
 
 def _annotations(task: dict[str, Any]) -> Any:

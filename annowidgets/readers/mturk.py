@@ -16,7 +16,8 @@ from annowidgets.readers.request import CHOICES, Collector, Request, box, what_w
 
 Row = dict[str, Any]
 _PREFIX = re.compile(r"(input|answer)\.(.+)", re.IGNORECASE)
-_QUESTION = re.compile(r"answer\.(?!taskanswers|comments?$|feedback$|submit$)([^.]+)", re.IGNORECASE)
+_QUESTION = re.compile(r"answer\.(?!taskanswers)([^.]+)", re.IGNORECASE)
+_ASIDES = ("comment", "comments", "feedback", "submit")
 _NUMBERED = re.compile(r"(.*?)[ _.-]?(\d{1,6})(\D*)")
 _REGIONS = {"boundingBoxes": "boxes", "entities": "spans"}
 
@@ -41,6 +42,7 @@ def read(table: Table, request: Request) -> Reading:
                 rows.append((place, own, inputs, answers))
     if not rows:
         return found.reading(None)
+    _join_radio_group([answers for *_, answers in rows])
     shown = {
         int(m[2])
         for name in table.frame
@@ -49,6 +51,8 @@ def read(table: Table, request: Request) -> Reading:
     given = dict.fromkeys(name for *_, answers in rows for name in answers)
     asked = [match[1] for name in table.frame if (match := _QUESTION.fullmatch(str(name)))]
     fields, others = _fields(list(given | dict.fromkeys(asked)), shown)
+    if not (asides := [name for name in fields if plain(name) in _ASIDES]) or given.keys() - set(asides):
+        fields = {name: columns for name, columns in fields.items() if name not in asides}
     name = request.choose(fields, table.origin, others)
     parts = (others | fields)[name]
     examples = [answers[column] for *_, answers in rows for column in parts.values() if column in answers]
@@ -102,7 +106,8 @@ def _with_ticks_joined(answers: Row) -> Row:
     joined: Row = {}
     for name, cell in answers.items():
         question, _, option = name.partition(".")
-        truth = str(cell).lower() if option and "." not in option.strip(".0123456789") else None
+        nested = "." in option.strip(".0123456789") and " " not in option
+        truth = str(cell).lower() if option and not nested else None
         if truth in ("true", "false") and option != "on" and question not in answers:
             joined.setdefault(question, []).extend([option] if truth == "true" else [])
         elif option in ("label", "labels", "on"):
@@ -110,6 +115,28 @@ def _with_ticks_joined(answers: Row) -> Row:
         else:
             joined[name] = cell
     return joined
+
+
+def _join_radio_group(forms: list[Row]) -> None:
+    """Each button of a crowd-radio-group has a name of its own; that exactly one is on shows the group."""
+    on = [
+        {name: cell[0] if isinstance(cell, list) else name for name, cell in form.items() if _is_on(cell)}
+        for form in forms
+    ]
+    if any(len(ticked) != 1 for ticked in on) or len(buttons := {name for one in on for name in one}) < 2:
+        return
+    if any(len({ticked[name] for ticked in on if name in ticked}) > 1 for name in buttons):
+        return
+    for form, ticked in zip(forms, on, strict=True):
+        for name in [n for n, cell in form.items() if n in ticked or str(cell).lower() in ("[]", "false")]:
+            del form[name]
+        form["choice"] = list(ticked.values())
+
+
+def _is_on(cell: Any) -> bool:
+    if isinstance(cell, list):
+        return len(cell) == 1 and isinstance(cell[0], str)
+    return str(cell).lower() == "true"
 
 
 def _fields(names: list[str], shown: set[int]) -> tuple[dict[str, dict[Any, str]], dict[str, dict[Any, str]]]:
@@ -125,7 +152,12 @@ def _fields(names: list[str], shown: set[int]) -> tuple[dict[str, dict[Any, str]
             families[(match[1] + match[3]).strip(" _.-") or "answer"][int(match[2])] = name
     families = {stem: dict(sorted(columns.items())) for stem, columns in families.items()}
     # Without numbered inputs, q1 and q2 are two questions about one thing.
-    fields = {stem: columns for stem, columns in families.items() if shown.issuperset(columns)}
+    # Nor is a lone Q1 about sentence1 alone, where there is a sentence2.
+    fields = {
+        stem: columns
+        for stem, columns in families.items()
+        if shown.issuperset(columns) and (len(columns) > 1 or len(shown) == 1)
+    }
     taken = {name for columns in fields.values() for name in columns.values()}
     single = {name: {None: name} for name in names}
     return fields | {name: one for name, one in single.items() if name not in taken}, single | families

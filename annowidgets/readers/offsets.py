@@ -31,10 +31,11 @@ def recount(
         return spans
     quotes = quotes or [None] * len(spans)
 
-    def fit(moved: list[list[Any]]) -> tuple[int, int]:
-        pairs = zip(moved, quotes, strict=True)
+    def fit(moved: list[list[Any]]) -> tuple[int, int, int]:
+        pairs = list(zip(moved, quotes, strict=True))
+        exact = sum(text[s[0] : s[1]] == quote for s, quote in pairs)
         matches = sum(isinstance(quote, str) and same_words(text[s[0] : s[1]], quote) for s, quote in pairs)
-        return matches, sum(_is_edge(text, span[0], 0) + _is_edge(text, span[1], -1) for span in moved)
+        return matches, exact, sum(_is_edge(text, span[0], 0) + _is_edge(text, span[1], -1) for span in moved)
 
     readings = []
     for wide, joined in sorted(_COUNTINGS, key=lambda counting: counting[0] != utf16):

@@ -123,6 +123,7 @@ def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading
         return replace(reading, notes=listing.notes + reading.notes)
     if len(paths) > 1 and (gold := [path.name for path in listing.named if is_gold_name(path.name)]):
         warn(f"{listed(sorted(gold))} is read as a worker's labels. If it is gold, pass it as gold= instead.")
+    request = replace(request, one_of_several=len(paths) > 1)
     readings: dict[PurePath, Reading] = {}
     found, errors, skipped = set(), [], []
     for path in paths:

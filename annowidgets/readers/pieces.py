@@ -57,8 +57,9 @@ def read(table: Table, request: Request) -> Reading | None:
     if "label" in columns.found and request.kind is None:
         # The same region on all of a task's rows was shown to the workers, not drawn by them.
         given = (keys[["task"]].assign(region=list(map(str, zip(*cells, strict=True))))).drop_duplicates()
-        # With one row each and no text, start and end are more likely times.
-        if (given["task"].is_unique or (kind == "spans" and not quoted)) and not keys.duplicated().any():
+        # With one row each and no text that they fit, start and end are more likely times.
+        times = kind == "spans" and not (quoted and _fit(frame[quoted[0]], *cells))
+        if (given["task"].is_unique or times) and not keys.duplicated().any():
             return None
     if any(isinstance(column[0], str) for column in cells if column):  # Such as times of day.
         return None
@@ -100,6 +101,16 @@ def _number(cell: Any, table: Table) -> Any:
         return None
     number = as_number(cell, "," if table.decimal and "," in str(cell) else ".")
     return str(cell) if number is None else number
+
+
+def _fit(texts: pd.Series, starts: list[Any], ends: list[Any]) -> bool:
+    """Whether most offsets lie within their text, or are about as far apart as it is long."""
+    fits = [
+        end <= len(str(text)) or abs(end - start - len(str(text))) <= 2
+        for text, start, end in zip(texts, starts, ends, strict=True)
+        if isinstance(start, int | float) and isinstance(end, int | float)
+    ]
+    return sum(fits) > len(fits) / 2
 
 
 def _is_document(texts: pd.Series, ends: list[Any]) -> bool:

@@ -85,6 +85,8 @@ def _marks_text(record: Record) -> bool:
 
 
 def _allows_several(record: Record) -> bool:
+    if isinstance(ticked := record.get("accept"), list) and len(ticked) > 1:
+        return True
     return isinstance(config := record.get("config"), dict) and config.get("choice_style") == "multiple"
 
 

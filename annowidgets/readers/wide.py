@@ -1,7 +1,7 @@
 """Wide tables: a row for each task and a column for each annotator, or the other way round."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -10,18 +10,30 @@ import pandas as pd
 
 from annowidgets.data.coded import object_array
 from annowidgets.data.columns import resolve_column
-from annowidgets.data.ids import is_missing
-from annowidgets.data.names import is_bookkeeping, is_gold_name, is_id_name, ranked_role, role_of, words_of
+from annowidgets.data.names import (
+    is_bookkeeping,
+    is_derived,
+    is_gold_name,
+    is_id_name,
+    plain,
+    ranked_role,
+    role_of,
+    words_of,
+)
 from annowidgets.data.reading import Reading
 from annowidgets.data.sources import source_columns, sources_in
 from annowidgets.data.tables import Table
-from annowidgets.data.values import MISSING_WORDS, as_number
+from annowidgets.data.values import as_number
 from annowidgets.data.wording import listed, warn
+from annowidgets.readers.likeness import agreeing, alike, is_free_text, same_few_values, sample
 from annowidgets.readers.request import Request
 
 _SHORT_FOR_WORKER = {"ann", "anno", "annot", "a", "r", "w"}
 _PLACEHOLDER = re.compile(r"(col|column|field|var|unnamed|[a-z])?[ _:]*\d*", re.IGNORECASE)
-_SAMPLE_ROWS = 500
+_QUESTION = re.compile(
+    r"(q|question|item|task|img|image|doc)[ _-]?\d+\b.*|.*\?.*|(\S+ ){4,}\S+", re.IGNORECASE
+)
+_PERSON = ("name", "yourname", "email", "emailaddress")
 
 
 def read(table: Table, request: Request) -> Reading | None:
@@ -32,34 +44,90 @@ def read(table: Table, request: Request) -> Reading | None:
         workers = [resolve_column(table, name, "worker") for name in request.worker]
     elif request.worker is not None or request.label is not None or table.lacks_header:
         return None
-    elif "worker" in roles.values():
+    elif "worker" in roles.values() and ("label" in roles.values() or not _has_numbered_workers(frame)):
         return _despite_worker_column(table, request, roles)
     else:
         workers = _family(table, request)
     rest = list(frame.columns.drop(workers))
     task = _task_column(table, rest) if request.task is None else resolve_column(table, request.task, "task")
-    if not workers and "label" not in roles.values() and request.field is None:
-        workers = _unnamed_workers(table, task)
+    if not workers and request.field is None:
+        if "label" in roles.values():
+            workers = [] if request.one_of_several else _despite_label_column(table, task, roles)
+        else:
+            workers = _unnamed_workers(table, task)
+            if request.task is None and workers and all(_QUESTION.fullmatch(str(name)) for name in workers):
+                return _survey(table, task, workers)
     return _by_task(table, task, workers) if workers else None
+
+
+def _has_numbered_workers(frame: pd.DataFrame) -> bool:
+    """Beside Rater 1 and Rater 2, a student or user is who was rated."""
+    families = _families(list(frame.columns)).items()
+    return any("worker" in map(role_of, rest) and _numbered(names) for rest, names in families)
+
+
+def _despite_label_column(table: Table, task: Any, roles: dict[Any, str | None]) -> list[Any]:
+    """Beside anna, ben and chen, a category or answer is what they judged, or the outcome of their votes."""
+    frame = table.frame
+    if task is None or list(frame.columns[:2]) == ["task", "label"] or not _is_key(frame[task]):
+        return []
+    free = [name for name in _free_columns(frame, task) if roles[name] is None and sample(frame[name])]
+    workers = alike(frame, free)
+    if (
+        len(workers) < 2
+        or agreeing(frame, workers) != workers
+        or any(_QUESTION.fullmatch(str(name)) for name in workers)
+    ):
+        return []
+    label = next(name for name, role in roles.items() if role == "label")
+    if plain(label) == "label" and label not in alike(frame, [label, *workers]):
+        return []
+    warn(
+        f"Read {listed(workers, 8)} of {table.origin} as annotators, and not the column {label!r}. Settle "
+        f"that with worker=[...], or with label={label!r} if the table is one person's."
+    )
+    return workers
+
+
+def _survey(table: Table, task: Any, questions: list[Any]) -> Reading | None:
+    """Headers such as Q1 are no annotators: the rows are people, or else tasks with several questions."""
+    frame = table.frame
+    if source_columns(frame.drop(columns=questions)) or (role_of(task) and plain(task) != "id"):
+        return None
+    person = next((name for name in frame if plain(name) in _PERSON), task)
+    return (
+        None
+        if person is None or is_free_text(sample(frame[person]))
+        else _by_worker(table, person, questions)
+    )
+
+
+def _free_columns(frame: pd.DataFrame, task: Any) -> list[Any]:
+    taken = [task, *source_columns(frame).values()]
+    derived = list(filter(is_derived, frame.columns))
+    if list(map(plain, derived)) != ["sd"]:  # Without a mean, SD is someone's initials.
+        taken += derived
+    return [name for name in frame if not (name in taken or is_bookkeeping(name) or is_gold_name(name))]
 
 
 def _unnamed_workers(table: Table, task: Any) -> list[Any]:
     """Columns such as anna, ben and chen, which only their content shows to be annotators'."""
     frame = table.frame
     taken = [task, *source_columns(frame).values()]
-    free = [name for name in frame if not (name in taken or is_bookkeeping(name) or is_gold_name(name))]
+    free = _free_columns(frame, task)
     unexplained = task is None or not (ranked_role(str(task)) or is_id_name(task) or task in taken[1:])
     if unexplained and table.index_is_plain and all(_PLACEHOLDER.fullmatch(str(name)) for name in free):
         return []  # a, b, c may as well be task, worker, label.
     if task is None:
-        has_tasks = not table.index_is_plain or _same_few_values(frame, free)
+        has_tasks = not table.index_is_plain or same_few_values(frame, free)
     else:
         has_tasks = _is_key(frame[task])
     free = [name for name in free if not is_id_name(name)]
-    workers = _alike(frame, free) if has_tasks else []
+    workers = alike(frame, free) if has_tasks else []
     if workers and _holds_words(frame[workers[0]]):
         for name in pd.Index(free).difference(workers):
-            if _holds_words(frame[name]):
+            shown = is_free_text(sample(frame[name])) and not is_free_text(sample(frame[workers[0]]))
+            if _holds_words(frame[name]) and not shown and plain(name) not in _PERSON:
                 warn(
                     f"The column {name!r} of {table.origin} shares no labels with the others, so it was not "
                     "read as an annotator's. To settle that, list the annotators' columns with worker=[...]."
@@ -68,7 +136,7 @@ def _unnamed_workers(table: Table, task: Any) -> list[Any]:
 
 
 def _holds_words(column: pd.Series) -> bool:
-    return any(as_number(cell) is None and as_number(cell, ",") is None for cell in _sample(column))
+    return any(as_number(cell) is None and as_number(cell, ",") is None for cell in sample(column))
 
 
 def _despite_worker_column(table: Table, request: Request, roles: dict[Any, str | None]) -> Reading | None:
@@ -76,14 +144,24 @@ def _despite_worker_column(table: Table, request: Request, roles: dict[Any, str 
     if request.task is not None or "label" in roles.values():
         return None
     if "task" not in roles.values():
-        return _by_worker(table, roles)
+        worker = next(name for name, role in roles.items() if role == "worker")
+        if sum(map(bool, roles.values())) > 1 or not _is_key(table.frame[worker]):
+            return None
+        free = [n for n in roles if not (n == worker or is_bookkeeping(n) or is_id_name(n))]
+        # A question's own wording may hold any word.
+        free = [name for name in free if not is_derived(name) or _QUESTION.fullmatch(str(name))]
+        return _by_worker(table, worker, alike(table.frame, free))
     task = _task_column(table, list(roles))
     people = [name for name, role in roles.items() if role == "worker"]
-    if _is_key(table.frame[task]) and set(people) <= set(
-        _alike(table.frame, [n for n in roles if n != task])
-    ):
+    if _is_key(table.frame[task]) and set(people) <= set(alike(table.frame, [n for n in roles if n != task])):
         workers = _unnamed_workers(table, task)
         return _by_task(table, task, workers) if workers else None
+    # Beside a text that occurs once and columns that agree about it, a user is the text's author.
+    if _is_key(table.frame[task]) and "text" in source_columns(table.frame):
+        workers = [name for name in _free_columns(table.frame, task) if roles[name] is None]
+        workers = agreeing(table.frame, alike(table.frame, workers))
+        if workers and all(plain(name) in ("user", "username", "userid", "student") for name in people):
+            return None if request.one_of_several else _by_task(table, task, workers)
     return None
 
 
@@ -97,6 +175,10 @@ def _by_task(table: Table, task: Any, workers: list[Any]) -> Reading:
         ids = frame[task]
     paired = _paired_names(frame, workers)
     others = frame.drop(columns=[*workers, *paired.values()])
+    if "text" not in (*source_columns(others), *others):
+        prose = [name for name in others if not is_gold_name(name) and is_free_text(sample(others[name]))]
+        prose = [name for name in prose if (others[name].notna() & (others[name] != "")).all()]
+        others = others.rename(columns={prose[0]: "text"}) if len(prose) == 1 else others
     if unused := [name for name in others if name not in (task, *source_columns(others).values())]:
         notes.append(f"These columns were not used: {listed(unused, 8)}.")
     long = _melt(frame, ids, workers, notes)
@@ -107,13 +189,9 @@ def _by_task(table: Table, task: Any, workers: list[Any]) -> Reading:
     return table.reading(long, f"wide {table.format}", tasks=tasks, notes=notes, columns=columns)
 
 
-def _by_worker(table: Table, roles: dict[Any, str | None]) -> Reading | None:
+def _by_worker(table: Table, worker: Any, tasks: list[Any]) -> Reading | None:
     """As a survey tool saves it: a row for each person, a column for each question."""
-    frame, found = table.frame, [role for role in roles.values() if role]
-    worker = next(name for name, role in roles.items() if role == "worker")
-    if found != ["worker"] or not _is_key(frame[worker]):
-        return None
-    tasks = _alike(frame, [n for n in frame if n != worker and not is_bookkeeping(n) and not is_id_name(n)])
+    frame = table.frame
     if len(tasks) < 2:
         return None
     notes = [f"Read a row for each worker and a column for each task: {listed(tasks, 8)}."]
@@ -147,7 +225,7 @@ def _melt(frame: pd.DataFrame, ids: pd.Series, columns: list[Any], notes: list[s
 
 def _families(names: list[Any]) -> dict[tuple[str, ...], list[Any]]:
     """Columns whose names differ in one word and speak of annotators or labels: rater_1, rater_2."""
-    families = defaultdict(list)
+    families: dict[tuple[str, ...], list[Any]] = defaultdict(list)
     for name in names:
         words = words_of(name)
         if is_gold_name(name) or is_id_name(name) or any(is_bookkeeping(word) for word in words):
@@ -157,7 +235,8 @@ def _families(names: list[Any]) -> dict[tuple[str, ...], list[Any]]:
             rest = (*words[:position], *words[position + 1 :])
             roles = {role_of(word) for word in rest}
             if roles & {"worker", "label"} or (marks and _SHORT_FOR_WORKER.intersection(rest)):
-                families[rest].append(name)
+                # final_label is no member beside anna_label, but final_rater1 is beside final_rater2.
+                families[rest] += [] if is_derived(words[position]) else [name]
     return {rest: members for rest, members in families.items() if len(members) > 1}
 
 
@@ -166,7 +245,7 @@ def _family(table: Table, request: Request) -> list[Any]:
     families = {
         rest: names
         for rest, names in _families(list(frame.columns)).items()
-        if len(_alike(frame, names)) > 1 or _numbered(names)
+        if len(alike(frame, names)) > 1 or _numbered(names)
     }
     if len(families) == 2 and len(paired := [n for n in families.values() if _paired_names(frame, n)]) == 1:
         return paired[0]
@@ -210,63 +289,7 @@ def _task_column(table: Table, names: list[Any]) -> Any:
     keys = [
         n
         for n in guesses
-        if _is_key(frame[n]) and (n in named or not _same_few_values(frame, list(frame.columns)))
+        if _is_key(frame[n]) and (n in named or not same_few_values(frame, list(frame.columns)))
     ]
-    return next(iter(keys + named), None)
-
-
-def _sample(column: pd.Series) -> list[Any]:
-    cells = column.dropna()
-    cells = cells[cells != ""] if pd.api.types.is_string_dtype(cells) else cells
-    spread = cells.iloc[:: max(1, len(cells) // _SAMPLE_ROWS)].tolist()
-    return [
-        cell for cell in spread if not is_missing(cell) and str(cell).strip().lower() not in MISSING_WORDS
-    ]
-
-
-def _alike(frame: pd.DataFrame, names: list[Any]) -> list[Any]:
-    """The columns that hold the same sort of values as others do, and those that hold nothing yet."""
-    words, numbers, empty = {}, {}, []
-    for name in names:
-        cells = _sample(frame[name])
-        values = [as_number(cell) or as_number(cell, ",") for cell in cells]
-        if not cells:
-            empty.append(name)
-        elif None not in values:
-            numbers[name] = np.array(values, dtype=float)
-        else:
-            texts = (text.lower() for text in map(str, cells))
-            words[name] = Counter(
-                w
-                for text in texts
-                for w in (["["] if text[:1] in "[({" else re.findall(r"\w+|[^\w\s]", text))
-            )
-    users = Counter(word for counts in words.values() for word in counts)
-    similar = [
-        name
-        for name, counts in words.items()
-        if sum(n for word, n in counts.items() if users[word] > 1) > 0.25 * counts.total()
-    ]
-    if len(numbers) > max(1, len(similar)):
-        low, high = (
-            np.median([extreme(values) for values in numbers.values()]) for extreme in (np.min, np.max)
-        )
-        reach = max(high - low, 1)
-        similar = [
-            name for name, values in numbers.items() if low - reach <= np.median(values) <= high + reach
-        ]
-    chosen = {*similar, *empty}
-    return [name for name in names if name in chosen] if len(similar) > 1 else []
-
-
-def _same_few_values(frame: pd.DataFrame, names: list[Any]) -> bool:
-    """Without a task column, only columns that share a few values are surely annotators' and not ids."""
-    values = [
-        {
-            str(as_number(cell) if as_number(cell) is not None else cell).removesuffix(".0")
-            for cell in _sample(frame[name])
-        }
-        for name in names
-    ]
-    every = set[str]().union(*values)
-    return len(every) <= min(20, len(frame) - 1) and all(len(own) >= len(every) / 2 for own in values)
+    short = [name for name in keys if not is_free_text(sample(frame[name]))]  # An id, not the tweet itself.
+    return next(iter(short + keys + named), None)

@@ -6,7 +6,7 @@ from typing import Any
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.estimators.base import Estimator
-from annowidgets.kinds.tags import tags_to_spans
+from annowidgets.kinds.tags import entity_type, tags_to_spans
 from annowidgets.writers.answers import Answer, each_answer, frame_sizes, json_bytes
 from annowidgets.writers.conll import tokens_of
 
@@ -91,4 +91,8 @@ def _tags_as_spans(answer: Answer) -> Answer:
     tokens = tokens_of(answer)
     starts = list(accumulate((len(token) + 1 for token in tokens), initial=0))
     spans = [[starts[first], starts[end] - 1, name] for first, end, name in tags_to_spans(answer.label)]
-    return answer._replace(label=spans, seen={**answer.seen, "text": " ".join(tokens), "tokens": tokens})
+    seen = {**answer.seen, "text": " ".join(tokens), "tokens": tokens}
+    # A region does not say whether it was NN or B-NN.
+    if bare := sorted({tag for tag in answer.label if entity_type(tag) == tag != "O"}):
+        seen["bare_tags"] = bare
+    return answer._replace(label=spans, seen=seen)

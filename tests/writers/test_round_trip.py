@@ -98,3 +98,21 @@ def test_a_real_project_gets_its_answers_back(file, field, shared, tmp_path):
     model = aw.SAD().fit(aw.read(shared / "exports/label_studio" / file, field=field))
     found = read_back(aw.write(model, tmp_path / "answers.json"), field=field)
     assert rounded(found) == rounded(model.labels_.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("kind", "labels", "suffix"),
+    [
+        ("tags", [["SYM", "NN"], ["B", "I"], ["O", "B-X"]], ".json"),
+        ("tags", [["SYM", "NN"], ["B", "I"], ["O", "B-a b"]], ".conll"),
+        ("spans", [[[2, 4]], [[1, 4, "=X"]], []], ".json"),
+        ("text", ["", "a", "b"], ".jsonl"),
+        ("category", [-1, -2, 0], ".csv"),
+    ],
+)
+def test_awkward_labels_read_back(kind, labels, suffix, tmp_path):
+    frame = pd.DataFrame({"task": [1, 2, 3] * 2, "worker": list("xxxyyy"), "label": labels * 2})
+    tasks = pd.DataFrame({"task": [1, 2, 3], "text": "=a😀 b c", "tokens": [["#", "1"]] * 3})
+    model = aw.SAD().fit(aw.read(frame, kind=kind, tasks=tasks))
+    path = aw.write(model, tmp_path / f"answers{suffix}")
+    assert read_back(path, kind=kind) == read_gold(path, model.data_) == dict(enumerate(labels, 1))
