@@ -13,6 +13,7 @@ import pandas as pd
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.data.gold import Gold, match_gold
 from annowidgets.errors import InputError, NotFittedError
+from annowidgets.estimators.blas import on_one_thread
 from annowidgets.estimators.estimates import Estimates
 from annowidgets.models.arrays import FloatArray
 from annowidgets.progress import with_progress
@@ -49,7 +50,7 @@ class Estimator(ABC):
         data = as_annotations(data, getattr(self, "kind", None), getattr(self, "distance", None))
         if previous is not None and getattr(previous, "data_", None) is not data:
             previous = None
-        return self._steps(data, match_gold(data, true_labels), previous)
+        return on_one_thread(self._steps(data, match_gold(data, true_labels), previous))
 
     def fit(self, data: Any, true_labels: Any = None) -> Self:
         """Fits to the end. If interrupted, the estimator keeps the result that it had."""
