@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import inspect
 import re
 import subprocess
 import sys
@@ -23,8 +24,9 @@ def main() -> int:
         parser.error(f"there is no benchmark {min(unknown)!r}; choose from {', '.join(topics())}")
     if len(chosen) > 1:
         return max(subprocess.run([sys.executable, "-m", "benchmarks", topic]).returncode for topic in chosen)
-    print(f"\n### {chosen[0]}\n", flush=True)
-    show(importlib.import_module(f"benchmarks.{chosen[0]}").run())
+    module = importlib.import_module(f"benchmarks.{chosen[0]}")
+    print(f"\n### `{chosen[0]}`\n\n{inspect.getdoc(module)}\n", flush=True)
+    show(module.run())
     return 0
 
 
