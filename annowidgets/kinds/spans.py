@@ -1,8 +1,9 @@
 """Marked stretches of a text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1
 from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
-from annowidgets.kinds.cells import as_list, as_name, as_number, field, show
+from annowidgets.kinds.cells import as_list, as_name, as_number, as_unicode, field, show
 from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
 from annowidgets.models.arrays import FloatArray, IntArray
 
@@ -117,8 +118,11 @@ def span_type(span: Sequence[Any]) -> str | None:
     return str(span[2]) if len(span) > 2 else None
 
 
-def join_overlaps(spans: Any) -> list[list[Any]]:
+def join_overlaps(spans: Iterable[list[Any]]) -> list[list[Any]]:
     """Sorted spans, with overlapping ones of a type joined. A typed span inside another is kept: nesting."""
+    spans = sorted(spans, key=itemgetter(0))
+    if all(a[0] < a[1] <= b[0] for a, b in pairwise(spans)):
+        return spans
     joined: list[list[Any]] = []
     outermost: dict[str | None, list[Any]] = {}
     for span in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -135,6 +139,11 @@ def join_overlaps(spans: Any) -> list[list[Any]]:
 
 
 def _span(item: Any) -> list[Any]:
+    # Most spans need no converting, and an export holds millions.
+    if type(item) is list and (len(item) == 2 or (len(item) == 3 and type(item[2]) is str)):
+        start, end = item[0], item[1]
+        if type(start) is type(end) is int and 0 <= start <= end <= _FURTHEST:
+            return [start, end] if len(item) == 2 else [start, end, as_unicode(item[2])]
     if isinstance(item, Mapping):
         start, end = field(item, "start", "start_offset", "begin"), field(item, "end", "end_offset")
         parts = [start, end, field(item, "label", "labels", "type", "tag")]

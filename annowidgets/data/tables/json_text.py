@@ -3,7 +3,7 @@
 import gc
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
@@ -40,9 +40,11 @@ class Document:
     def records(self) -> list[Any]:
         return self.value if isinstance(self.value, list) else [self.value]
 
-    def locate(self, record: int) -> str:
-        place = f"line {self.lines[record]}" if self.lines else f"record {record + 1}"
-        return f"{self.file.name}, {place}"
+    @property
+    def locate(self) -> Callable[[int], str]:
+        """Names a record's place. Not a method, which would keep the whole document in memory."""
+        name, lines = self.file.name, self.lines
+        return lambda record: f"{name}, line {lines[record]}" if lines else f"{name}, record {record + 1}"
 
 
 @contextmanager
@@ -99,7 +101,9 @@ def parse_json(file: File) -> Document:
 
 def _numbered_lines(data: bytes) -> dict[int, bytes] | None:
     """The lines that hold something, if the first is a whole value and others follow."""
-    first = re.match(rb"\s*([\[{][^\r\n]*)[\r\n]\s*\S", data)
+    if b"\n" not in data and b"\r" not in data:
+        return None
+    first = re.match(rb"\s*([\[{][^\r\n]*+)[\r\n]\s*\S", data)
     if first is None or not first[1].rstrip().endswith((b"}", b"]")):
         return None
     return {number: line for number, line in enumerate(data.splitlines(), 1) if line.strip()}
