@@ -2,11 +2,13 @@
 
 Each of 100 reviews of `pico` is opened with the default model and its widget, marked once, and closed;
 every other one is closed in mid-fit. Threads and resident memory are compared with those after 10 warm-up
-reviews, which import PyMC and compile the model.
+reviews, which import PyMC and compile the model. Each count follows a second of rest and two garbage
+collections, because widgets have finalizers.
 """
 
 import gc
 import threading
+import time
 from collections.abc import Iterator
 
 import psutil
@@ -27,6 +29,8 @@ def run() -> Iterator[Figure]:
                 if i % 2:
                     review.wait()
         del review
+        time.sleep(1)
+        gc.collect()
         gc.collect()
         alive = sum(type(thing) is aw.Review for thing in gc.get_objects())
         return threading.active_count(), psutil.Process().memory_info().rss / 1e6, alive
