@@ -5,8 +5,8 @@ rounds, each taking the top of `suggest` after the refit. The rise in the yardst
 divided by the mean rise for a random 10% (ten draws). MAS runs with `inference="em"`. Tasks without a true
 label cannot be marked or scored, so both sides pass over them. Rankings are scored by tau, as everywhere.
 
-Quality: `quality()` beside the true mean of 1 − distance to the gold (at least 0), before any mark and after
-30 random spot checks. Sets are cut to the tasks that have gold.
+Quality: `quality()` beside the true mean of 1 − distance to the gold (at least 0), before any mark, after 10
+from the queue, and after 30 random spot checks more. Sets are cut to the tasks that have gold.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ import annowidgets as aw
 from benchmarks.measure import Figure
 from benchmarks.shared import CLASS_SETS, SIX_SETS, load_gold, load_table, load_yardstick, set_folder
 
-ROUNDS, DRAWS, SPOT_CHECKS = 5, 10, 30
+ROUNDS, DRAWS, QUEUED, SPOT_CHECKS = 5, 10, 10, 30
 
 
 def model_for(name: str) -> Any:
@@ -47,8 +47,8 @@ def quality_against_truth(name: str) -> Iterator[tuple[Any, float]]:
     frame, gold = load_table(name), load_gold(name)
     review = aw.explore(frame[frame.task.isin(gold)], model=model_for(name))
     distances, coded = review.distances, review.data.coded
-    for n_checks in (0, SPOT_CHECKS):
-        for task in review.spot_check(n_checks):
+    for choose, n_marks in [(review.suggest, 0), (review.suggest, QUEUED), (review.spot_check, SPOT_CHECKS)]:
+        for task in choose(n_marks):
             review.wait().mark_gold(task, gold[task])
         losses = [
             distances.between(coded.task_code(task), answer, review.data.kind_spec.parse(gold[task]))
@@ -66,7 +66,9 @@ def run() -> Iterator[Figure]:
         yield Figure(f"Mean ratio, the {title}", f"{fmean(ratios[name] for name in names):.2f}")
     yield Figure("Mean ratio, all 14 sets", f"{fmean(ratios.values()):.2f}", "2", fmean(ratios.values()) >= 2)
     results = zip(*map(quality_against_truth, rises), strict=True)
-    for title, pairs in zip(["no marks", f"{SPOT_CHECKS} spot checks"], results, strict=True):
+    for title, pairs in zip(
+        ["no marks", f"{QUEUED} queued marks", f"then {SPOT_CHECKS} spot checks"], results, strict=True
+    ):
         covered = sum(quality.low <= truth <= quality.high for quality, truth in pairs)
         miss = fmean(abs(quality.estimate - truth) for quality, truth in pairs)
         width = fmean(quality.high - quality.low for quality, _ in pairs)

@@ -1,6 +1,6 @@
 """How good the current answers are: the model's own estimate, corrected by random spot checks.
 
-Marks that the queue or the user chose are a biased sample, so they only count as corrected answers.
+Marks that the queue or the user chose are a biased sample, so they never narrow the interval.
 """
 
 from collections.abc import Collection
@@ -59,7 +59,7 @@ def estimate_quality(
         variance *= noise / (variance + noise)
         basis = f"The model's estimate, corrected by {n_fair} random spot check{'s' * (n_fair > 1)}."
     if len(settled) > n_fair:
-        basis += " Chosen marks count as corrected answers, not as a sample."
+        basis += " Chosen marks teach the model and can sway this figure, but are no fair sample."
     margin = _Z_90 * variance**0.5
     estimate, low, high = 1 - (1 - np.clip([mean, mean - margin, mean + margin], 0, 1)) * n_open / n_tasks
     return Quality(float(estimate), float(low), float(high), len(settled), basis)
