@@ -57,9 +57,11 @@ def order_of_strings(strings: Any) -> IntArray:
         return np.array(sorted(range(len(strings)), key=lambda i: id_order(strings[i])), dtype=np.intp)
     if len(array) < _MANY:
         order = pc.sort_indices(array)
-    else:  # Most comparisons end at the first eight bytes, which lie together in memory this way.
-        keys = pa.table({"start": _eight_bytes(array, len(_shared_start(array))).byteswap(), "whole": array})
-        order = pc.sort_indices(keys, sort_keys=[("start", "ascending"), ("whole", "ascending")])
+    else:  # Most comparisons end within the first sixteen bytes, which lie together in memory this way.
+        skip = len(_shared_start(array))
+        first, second = (_eight_bytes(array, at).byteswap() for at in (skip, skip + 8))
+        keys = pa.table({"first": first, "second": second, "whole": array}).combine_chunks()
+        order = pc.sort_indices(keys, sort_keys=[(name, "ascending") for name in keys.column_names])
     return _numbers_first(array, order.to_numpy().astype(np.intp))
 
 

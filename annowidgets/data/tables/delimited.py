@@ -198,7 +198,8 @@ def _without_repeated_header(frame: pd.DataFrame, header: list[str]) -> pd.DataF
         return frame
     same = frame
     for position in reversed(range(len(header))):
-        same = same[same.iloc[:, position] == header[position]]
-        if same.empty:
+        equal = same.iloc[:, position] == header[position]
+        if not equal.any():  # Selecting no rows would still copy every column.
             return frame
+        same = same[equal]
     return frame.drop(index=same.index)
