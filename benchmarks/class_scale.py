@@ -2,7 +2,7 @@
 
 Each run is a fresh process that reads a Parquet file and is timed (CPU) from the DataFrame to the answers
 and, for the clustering model, `clusters_`. Memory is the whole process's peak; its growth is counted
-above what the imports take.
+above what the imports take. Each figure is the median of three runs.
 """
 
 import tempfile
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import annowidgets as aw
-from benchmarks.measure import Figure, in_fresh_process, peak_megabytes
+from benchmarks.measure import Figure, in_fresh_process, medians_of_three, peak_megabytes
 
 TOKENS_PER_SENTENCE = 12
 
@@ -59,7 +59,7 @@ def run() -> Iterator[Figure]:
         for n_labels in (size // 10, size):
             with tempfile.TemporaryDirectory() as folder:
                 written = in_fresh_process(write, Path(folder), n_labels)
-                runs.append(in_fresh_process(fit, Path(folder), write is write_tags))
+                runs.append(medians_of_three(fit, Path(folder), write is write_tags))
         (tenth_time, _, tenth_growth), (taken, peak, growth) = runs
         yield Figure(
             f"{written:,} {what}",

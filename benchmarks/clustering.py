@@ -1,7 +1,8 @@
 """ClusteringDawidSkene on the crowd NER data: answers, cluster quality, time and memory.
 
 Table 3 is `annowidgets.analysis.cluster_quality.table_3`: 100 gold clusterings and paired t-tests.
-Times are CPU times in a fresh process. The fit runs from the DataFrames to the answers and `clusters_`;
+Times are CPU times, the median of three fresh processes.
+The fit runs from the DataFrames to the answers and `clusters_`;
 the refit, from a mark on one token to the next snapshot, is the median of 20 marks on wrong answers.
 """
 
@@ -14,7 +15,7 @@ import numpy as np
 
 import annowidgets as aw
 from annowidgets.analysis.cluster_quality import table_3
-from benchmarks.measure import Figure, in_fresh_process, peak_megabytes
+from benchmarks.measure import Figure, medians_of_three, peak_megabytes
 from benchmarks.shared import load_gold, load_table, load_yardstick
 
 
@@ -71,7 +72,7 @@ def run() -> Iterator[Figure]:
         "Pair F1 over wrong labels, above aggregate-then-cluster", f"{gain:+.3f}", "≥ .08", gain >= 0.08
     )
 
-    fit, refit, megabytes = in_fresh_process(time_and_memory)
+    fit, refit, megabytes = medians_of_three(time_and_memory)
     yield Figure("`ner_val`: fit", f"{fit:.2f} s", "2 s", fit <= 2)
     yield Figure("`ner_val`: refit after a mark", f"{refit * 1000:.0f} ms", "300 ms", refit <= 0.3)
     yield Figure("`ner_val`: peak memory", f"{megabytes:.0f} MB", "500 MB", megabytes <= 500)

@@ -41,6 +41,11 @@ def in_fresh_process(work: Callable[..., Any], *args: Any) -> Any:
         return pool.submit(work, *args).result()
 
 
+def medians_of_three(work: Callable[..., tuple[float, ...]], *args: Any) -> tuple[float, ...]:
+    """Each of `work`'s figures over three fresh processes, since a single run is noisy."""
+    return tuple(map(median, zip(*(in_fresh_process(work, *args) for _ in range(3)), strict=True)))
+
+
 def show(figures: Iterable[Figure]) -> None:
     """Prints a Markdown table, a row at a time."""
     print("| What | Measured | Target | Met |\n|---|---|---|---|")
