@@ -11,6 +11,7 @@ import pandas as pd
 
 from annowidgets.analysis.alpha_sums import LEVELS, Sums, at_level, by_distance
 from annowidgets.data.annotations import Annotations, as_annotations
+from annowidgets.data.wording import counted
 from annowidgets.errors import InputError
 from annowidgets.estimators.comparing import Distance
 from annowidgets.estimators.distances import LabelDistances
@@ -76,7 +77,7 @@ class Agreement:
         interval = (
             "" if math.isnan(self.low) else f" ({self.level:.0%} interval {self.low:.3f} to {self.high:.3f})"
         )
-        basis = f"{self.distance} distance, {self.n_tasks:,} task{'s' * (self.n_tasks != 1)}"
+        basis = f"{self.distance} distance, {counted(self.n_tasks, 'task')}"
         return f"Krippendorff's alpha {self.alpha:.3f}{interval}; {basis}. {self.note}".strip()
 
     @property

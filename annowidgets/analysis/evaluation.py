@@ -9,7 +9,7 @@ import pandas as pd
 
 from annowidgets.analysis.scoring import Scorer, Scores
 from annowidgets.data.annotations import Annotations, as_annotations
-from annowidgets.data.gold import Gold, match_gold
+from annowidgets.data.gold import Gold, is_whole, match_gold
 from annowidgets.data.wording import counted, listed, warn
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
@@ -113,7 +113,7 @@ def _as_contender(model: Any, distance: Any) -> Any:
 
 def _scorable_gold(data: Annotations, gold: Any, fitted: list[Estimator]) -> dict[int, Any]:
     labels = match_gold(data, data.gold if gold is None else read_gold(gold, data)).labels
-    whole = {task: label for task, label in labels.items() if data.kind != "tags" or None not in label}
+    whole = {task: label for task, label in labels.items() if is_whole(data, label)}
     if len(whole) < len(labels):
         warn(f"Left out {counted(len(labels) - len(whole), 'task')} with gold for only some tokens.")
     seen = {

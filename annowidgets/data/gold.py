@@ -21,6 +21,11 @@ class Gold:
     """Gold for tasks that the data does not have, by task id, as it was given."""
 
 
+def is_whole(data: Annotations, gold: Any) -> bool:
+    """False for gold on only some of a task's tokens."""
+    return data.kind != "tags" or None not in gold
+
+
 def parse_gold(data: Annotations, task: Any, label: Any) -> Any:
     try:
         if is_missing(label):

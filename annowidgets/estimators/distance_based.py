@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import Gold
+from annowidgets.data.gold import Gold, is_whole
 from annowidgets.estimators.base import Estimator, Step
 from annowidgets.estimators.comparing import Distance
 from annowidgets.estimators.distances import LabelDistances
@@ -84,7 +84,7 @@ class Measured:
 def distances_to_gold(distances: LabelDistances, gold: Gold) -> FloatArray:
     """By row; NaN where its task has no gold."""
     data, layout = distances.data, distances.data.coded.layout
-    whole = {task: label for task, label in gold.labels.items() if data.kind != "tags" or None not in label}
+    whole = {task: label for task, label in gold.labels.items() if is_whole(data, label)}
     to_gold = np.full(layout.n_labels, np.nan)
     for task, values in distances.to_labels(whole).items():
         to_gold[layout.rows(task)] = values

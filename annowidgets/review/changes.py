@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from annowidgets.data.wording import counted
 from annowidgets.estimators.base import Estimator
 from annowidgets.models.arrays import FloatArray, IntArray
 
@@ -19,14 +20,14 @@ def changed_tasks(before: Estimator, after: Estimator) -> tuple[int, ...]:
 
 def describe_changes(before: Estimator, after: Estimator, n_changed: int) -> str:
     """Such as "3 answers changed, w12 fell 9 places"."""
-    answers = {0: "No answer changed", 1: "1 answer changed"}.get(n_changed, f"{n_changed:,} answers changed")
+    answers = f"{counted(n_changed, 'answer')} changed" if n_changed else "No answer changed"
     rise = _places(before.estimates_.skill) - _places(after.estimates_.skill)
     mover = int(np.argmax(np.abs(rise)))
     if not (places := abs(int(rise[mover]))):
         return answers
     worker, verb = after.data_.coded.workers[mover], "rose" if rise[mover] > 0 else "fell"
     name = f"worker {worker}" if str(worker).isdigit() else worker
-    return f"{answers}, {name} {verb} {places:,} place{'s' * (places > 1)}"
+    return f"{answers}, {name} {verb} {counted(places, 'place')}"
 
 
 def _places(skill: FloatArray) -> IntArray:

@@ -1,5 +1,6 @@
 """The gold of a review: what was given at the start, and the marks made over it, with undo."""
 
+import operator
 import os
 from collections import defaultdict
 from dataclasses import replace
@@ -160,7 +161,8 @@ class GoldBook:
 
     def _apply(self, task: int, label: Any, entry: Entry) -> Any:
         if entry.token is not None:
-            return with_token(self._data, task, label, entry.token, entry.label)
+            token = checked_token(self._data, task, entry.token)
+            return with_token(self._data, task, label, token, entry.label)
         if entry.action == "unmark":
             return None
         if entry.id in self._objects:
@@ -169,14 +171,21 @@ class GoldBook:
         return parse_gold(self._data, entry.task, restored)
 
 
-def with_token(data: Annotations, task: int, tags: Any, token: int, tag: Any) -> Any:
-    """A task's gold tags with one token set, or cleared by None. None if no token is left marked."""
-    task_id = id_key(data.coded.tasks[task])
+def checked_token(data: Annotations, task: int, token: int) -> int:
+    """`token` as a plain int, if the task has a token there."""
+    token, task_id = operator.index(token), id_key(data.coded.tasks[task])
     if data.kind != "tags":
         raise InputError(f"token= is for tags, but task {task_id} holds {data.kind} labels.")
     length = len(data.coded.labels_of(task)[0])
     if not 0 <= token < length:
         raise InputError(f"Task {task_id} has no token {token}: its {length} tokens are counted from 0.")
-    changed = [None] * length if tags is None else list(tags)
+    return token
+
+
+def with_token(data: Annotations, task: int, tags: Any, token: int, tag: Any) -> Any:
+    """A task's gold tags with one token set, or cleared by None. None if no token is left marked."""
+    changed = [None] * len(data.coded.labels_of(task)[0]) if tags is None else list(tags)
     changed[token] = tag
-    return parse_gold(data, task_id, changed) if any(one is not None for one in changed) else None
+    if all(one is None for one in changed):
+        return None
+    return parse_gold(data, id_key(data.coded.tasks[task]), changed)

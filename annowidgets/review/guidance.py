@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.analysis.embedding import Embedding, embed_task
+from annowidgets.data.gold import is_whole
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.models.arrays import FloatArray
@@ -59,7 +60,7 @@ class Guidance(Marking):
         code, drawn = self._task_code(task), self._drawn
         between, previous = drawn[1:] if drawn and drawn[0] == code else (self.distances.matrix(code), None)
         gold = self.marks.get(code)
-        gold = None if gold is None or self._is_partial(gold) else gold
+        gold = gold if gold is not None and is_whole(self.data, gold) else None
         embedding = embed_task(model or self.model, code, gold, previous, between, self.distances)
         self._drawn = (code, between, embedding.points)
         return embedding if gold is not None else replace(embedding, gold=None)
@@ -96,7 +97,7 @@ class Guidance(Marking):
         return curve.sort_values("n_gold", ignore_index=True)
 
     def _settled(self) -> list[int]:
-        return [task for task, label in self.marks.items() if not self._is_partial(label)]
+        return [task for task, label in self.marks.items() if is_whole(self.data, label)]
 
     def _note_check(self, task: int, label: Any) -> None:
         estimates, settled = self.model.estimates_, self._settled()

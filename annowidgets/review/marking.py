@@ -1,6 +1,5 @@
 """The heart of a review: gold that people mark, and the model that refits when they do."""
 
-import operator
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -13,13 +12,13 @@ import pandas as pd
 from annowidgets.analysis.embedding import distances_of
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
-from annowidgets.data.gold import Gold, parse_gold
+from annowidgets.data.gold import Gold, is_whole, parse_gold
 from annowidgets.data.wording import warn
 from annowidgets.errors import AnnoError, InputError
 from annowidgets.estimators.base import Estimator, Step
 from annowidgets.progress import with_progress
 from annowidgets.review.changes import changed_tasks, describe_changes
-from annowidgets.review.gold_book import GoldBook, with_token
+from annowidgets.review.gold_book import GoldBook, checked_token, with_token
 from annowidgets.review.refitter import Refitter
 from annowidgets.review.stored_labels import worker_rows
 
@@ -135,12 +134,11 @@ class Marking:
             row = min(worker_rows(self.data, code, worker), key=lambda row: self.model.estimates_.error[row])
             label = self.data.coded.distinct[self.data.coded.label[row]]
         if token is not None:
-            token = operator.index(token)
-            with_token(self.data, code, None, token, None)
+            token = checked_token(self.data, code, token)
             label = with_token(self.data, code, None, token, label if worker is None else label[token])[token]
         else:
             label = parse_gold(self.data, task, label)
-            if not self._is_partial(label):
+            if is_whole(self.data, label):
                 # A distance that fails on this label must fail here, before the log holds it for good.
                 self.distances.to_label(code, label)
                 self._note_check(code, label)
@@ -150,8 +148,7 @@ class Marking:
         """Takes the gold off a task, or off one of its tokens. Without gold there, nothing happens."""
         code = self._task_code(task)
         if token is not None:
-            token = operator.index(token)
-            with_token(self.data, code, None, token, None)
+            token = checked_token(self.data, code, token)
         if code in self.marks:
             self._change(lambda: self._book.unmark(code, token))
 
@@ -220,9 +217,6 @@ class Marking:
             examples = ", ".join(map(repr, self.data.coded.tasks[:3].tolist()))
             raise InputError(f"There is no task {task!r} in this data; its tasks are like {examples}.")
         return code
-
-    def _is_partial(self, label: Any) -> bool:
-        return self.data.kind == "tags" and None in label
 
     def _gold_for_fit(self) -> Gold:
         return Gold(dict(sorted(self._book.labels.items())))

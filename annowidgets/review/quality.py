@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annowidgets.data.wording import counted
 from annowidgets.estimators.base import Estimator
 
 _Z_90 = 1.645
@@ -57,7 +58,7 @@ def estimate_quality(
         noise *= 1 / n_fair + 1 / n_open
         mean += variance / (variance + noise) * (float(sampled.mean()) - mean)
         variance *= noise / (variance + noise)
-        basis = f"The model's estimate, corrected by {n_fair} random spot check{'s' * (n_fair > 1)}."
+        basis = f"The model's estimate, corrected by {counted(n_fair, 'random spot check')}."
     if len(settled) > n_fair:
         basis += " Chosen marks teach the model and can sway this figure, but are no fair sample."
     margin = _Z_90 * variance**0.5

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import is_whole
 from annowidgets.estimators.base import Estimator
 from annowidgets.models.arrays import BoolArray, IntArray
 from annowidgets.review.guidance import Guidance
@@ -143,11 +144,6 @@ class TaskList:
         data = self._review.data
         tasks = [f"{task}\n{source_text(data, task)}".casefold() for task in self._coded.tasks.tolist()]
         return tasks, [data.kind_spec.to_text(label).casefold() for label in self._coded.distinct]
-
-
-def is_whole(data: Annotations, gold: Any) -> bool:
-    """False for gold on only some of a task's tokens."""
-    return data.kind != "tags" or None not in gold
 
 
 def source_text(data: Annotations, task: Any) -> str:

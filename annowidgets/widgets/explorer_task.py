@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import is_whole
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.review.guidance import Guidance
-from annowidgets.widgets.explorer_list import is_whole
 
 LARGEST_MEDIA_BYTES = 30_000_000
 _MOST_FACTS = 12
