@@ -33,6 +33,7 @@ class GoldBook:
         self._data, self._given, self._reviewer = data, given, reviewer or current_user()
         self._history: dict[str, list[Entry]] = {}
         self._objects: dict[str, Any] = {}
+        self._unstorable: list[tuple[int, Any]] = []
         self._done: list[Entry] = []
         self._undone: list[Entry] = []
 
@@ -52,6 +53,11 @@ class GoldBook:
         )
 
     @property
+    def unstorable(self) -> list[int]:
+        """Tasks whose gold was marked before there was a log, with an object that the log cannot hold."""
+        return [task for task, label in self._unstorable if self.log and self.labels.get(task) is label]
+
+    @property
     def notes(self) -> list[str]:
         """What is wrong with the log, and which of its marks do not fit this data."""
         if self.log is None:
@@ -61,6 +67,11 @@ class GoldBook:
             listed = "; ".join(f"{task} ({why})" for task, why in unusable[:5])
             more = f"; and {len(unusable) - 5} more" if len(unusable) > 5 else ""
             notes.append(f"{self.log.path.name} keeps marks that are not used, for task {listed}{more}.")
+        if tasks := ", ".join(str(self._task_id(task)) for task in self.unstorable):
+            notes.append(
+                f"{self.log.path.name} holds only a description of the gold for task {tasks}, which will not "
+                "be restored. Mark it again with plain lists, dicts, text and numbers, or with worker=."
+            )
         return notes
 
     def attach(self, path: str | os.PathLike[str]) -> None:
@@ -81,6 +92,8 @@ class GoldBook:
         fields |= stored or {"label": repr(label), "spelling": "python"}
         entry = Entry("mark", self._task_id(task), token=token, by=self._reviewer, **fields)
         self._objects[entry.id] = label
+        if stored is None:
+            self._unstorable.append((task, label))
         self._do(entry)
 
     def unmark(self, task: int, token: int | None = None) -> None:

@@ -100,9 +100,8 @@ class Marking:
     @property
     def unsaved(self) -> list[Any]:
         """The tasks whose latest marks should be in the gold log, but could not be written."""
-        if self._book.save_error is None:
-            return []
-        codes = dict.fromkeys(self.data.coded.task_code(entry.task) for entry in self._book.pending)
+        pending = self._book.pending if self._book.save_error else []
+        codes = dict.fromkeys([*(self.data.coded.task_code(e.task) for e in pending), *self._book.unstorable])
         return self.data.coded.tasks[[code for code in codes if code is not None]].tolist()
 
     @property
@@ -169,6 +168,9 @@ class Marking:
         if path is None and self.gold_log is None:
             raise InputError('There is no gold log yet: name one, as in save_gold("gold.jsonl").')
         self._change(self._book.sync if path is None else lambda: self._book.attach(path), after_close=True)
+        if path is not None:
+            for note in self._book.notes:
+                warn(note)
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Calls `listener` with "frame", "gold", "status", "selection" or "closed", on any thread.

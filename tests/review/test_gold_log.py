@@ -229,3 +229,15 @@ def test_a_log_serves_as_gold_but_never_as_labels(open_review, texts, log):
     texts.to_csv(log.with_name("labels.csv"), index=False)
     with pytest.warns(aw.AnnoWarning, match=r"Did not read 'marks\.jsonl'"):
         assert len(aw.read(log.parent).frame) == len(texts)
+
+
+def test_such_an_object_marked_before_the_log_never_counts_as_saved(open_review, texts, log):
+    frame = texts.assign(label=[Angle(n) for n in range(len(texts))])
+    review = open_review(frame, distance=lambda a, b: abs(a.degrees - b.degrees))
+    review.mark_gold(1, Angle(99))
+    review.mark_gold(2, worker="w0")
+    with pytest.warns(aw.AnnoWarning, match="gold for task 1, which will not be restored"):
+        review.save_gold(log)
+    assert review.unsaved == [1]
+    review.mark_gold(1, worker="w1")
+    assert review.unsaved == []
