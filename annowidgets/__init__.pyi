@@ -21,11 +21,11 @@ from .estimators.clustering import ClusteringDawidSkene as ClusteringDawidSkene
 from .estimators.dawid_skene import DawidSkene as DawidSkene
 from .estimators.majority_vote import MajorityVote as MajorityVote
 from .estimators.mas import MAS as MAS
-from .estimators.storage import load as load
-from .estimators.storage import save as save
 from .exploring import Review as Review
 from .exploring import explore as explore
 from .readers import read as read
+from .storage.saved_model import load as load
+from .storage.saved_model import save as save
 from .widgets.fit_stepper import FitStepper as FitStepper
 from .widgets.playground import Playground as Playground
 from .widgets.quiz import Quiz as Quiz

@@ -10,7 +10,7 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.errors import AnnoError, InputError
-from annowidgets.estimators.defaults import default_model, make_model
+from annowidgets.estimators.registry import default_model, make_model
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.readers import read
 from annowidgets.review.given_gold import given_gold

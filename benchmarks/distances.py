@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import annowidgets as aw
-from annowidgets.estimators.distances import LabelDistances
+from annowidgets.distances.label_distances import LabelDistances
 from benchmarks.measure import Figure, seconds
 from benchmarks.shared import load_table, load_yardstick
 

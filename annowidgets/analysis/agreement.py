@@ -11,13 +11,13 @@ import pandas as pd
 
 from annowidgets.analysis.alpha_sums import LEVELS, Sums, at_level, by_distance
 from annowidgets.data.annotations import Annotations, as_annotations
-from annowidgets.data.wording import counted
+from annowidgets.distances.comparing import Distance
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.errors import InputError
-from annowidgets.estimators.comparing import Distance
-from annowidgets.estimators.distances import LabelDistances
 from annowidgets.kinds import Kind
-from annowidgets.models.alpha import alpha, group_alphas, pairable_votes
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.stats.alpha import alpha, group_alphas, pairable_votes
+from annowidgets.wording import counted
 
 _USUAL_LEVEL = {"category": "nominal", "vector": "interval"}
 

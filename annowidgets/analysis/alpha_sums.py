@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
+from annowidgets.distances.comparing import MOST_PAIRS
+from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.distances.spreading import job_count
 from annowidgets.errors import InputError, LabelError
-from annowidgets.estimators.comparing import MOST_PAIRS
-from annowidgets.estimators.distances import LabelDistances
-from annowidgets.estimators.spreading import job_count
 from annowidgets.kinds import Vector
 from annowidgets.kinds.cells import name_key, show
-from annowidgets.models import alpha
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.stats import alpha
 from annowidgets.progress import with_progress
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")

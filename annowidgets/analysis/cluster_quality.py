@@ -8,13 +8,13 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.data.gold import Gold, match_gold
+from annowidgets.data.items import items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.clustering import ClusteringDawidSkene
-from annowidgets.estimators.items import items_of
 from annowidgets.estimators.settings import check_count
-from annowidgets.models import categories
-from annowidgets.models.categories import Categories, Clustering, cluster_labels, joint_codes
-from annowidgets.models.votes import NO_GOLD
+from annowidgets.models.classes import categories
+from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels, joint_codes
+from annowidgets.models.classes.votes import NO_GOLD
 
 PRINTED = {1000: (0.912, 0.926), 10000: (0.861, 0.880), None: (0.853, 0.876)}
 """Table 3 of Nguyen, Lease and Wallace (2019), by number of words: the baseline, and their model."""

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annowidgets.estimators.distances import LabelDistances
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
-from annowidgets.models.layout import Layout
+from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.layout import Layout
 
 COPY_RATE = 0.8
 """How often a copier is supposed to copy, in the likelihood ratio."""

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.distances import LabelDistances
-from annowidgets.models.arrays import FloatArray
-from annowidgets.models.embedding import locate, place, radius_from_centre
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.mas.embedding import locate, place, radius_from_centre
 
 Point = tuple[float, float]
 

@@ -10,12 +10,12 @@ import pandas as pd
 from annowidgets.analysis.scoring import Scorer, Scores
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.data.gold import Gold, is_whole, match_gold
-from annowidgets.data.wording import counted, listed, warn
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.defaults import make_model
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.estimators.registry import make_model
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.readers import read_gold
+from annowidgets.wording import counted, listed, warn
 
 RANDOM, BEST = "random pick", "best pick"
 

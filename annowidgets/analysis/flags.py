@@ -10,12 +10,12 @@ import pandas as pd
 from annowidgets.analysis.copying import find_copying
 from annowidgets.analysis.guessing import FEWEST_LABELS, find_guessing
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.wording import shown, warn
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.errors import DistanceError
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.distances import LabelDistances
 from annowidgets.estimators.fitted import fitted_model
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
+from annowidgets.wording import shown, warn
 
 CONSTANT_SHARE, CONSTANT_CHANCE = 0.9, 1e-3
 _TAGGED_WORD = re.compile(r" ?\([^()]*\)")

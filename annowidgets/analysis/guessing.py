@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from annowidgets.estimators.distances import LabelDistances
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 
 FEWEST_LABELS = 8
 SAMPLED_LABELS, FEWEST_SAMPLED = 60_000, 30

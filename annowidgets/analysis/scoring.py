@@ -8,12 +8,12 @@ import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
-from annowidgets.data.wording import shown
+from annowidgets.distances.comparing import BadPairError, Comparer
 from annowidgets.errors import DistanceError
-from annowidgets.estimators.comparing import BadPairError, Comparer
 from annowidgets.kinds.tags import tags_to_spans
 from annowidgets.kinds.tokens import tokenize
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.wording import shown
 
 SCORE_NAMES = {"exact": "accuracy", "wer": "1 − WER", "cer": "1 − CER", "entity_f1": "entity F1"}
 

@@ -11,12 +11,12 @@ from annowidgets.cards.ledger import Ledger, plain
 from annowidgets.cards.marking import gold_mark
 from annowidgets.cards.records import Cluster, Confusion, Example, GoldMark, WorkerCard, WorkerSummary
 from annowidgets.data.ids import id_key
-from annowidgets.data.wording import shown
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.arrays import IntArray
-from annowidgets.models.calibration import wilson_interval
-from annowidgets.models.findings import Rule
+from annowidgets.models.classes.calibration import wilson_interval
+from annowidgets.models.core.arrays import IntArray
+from annowidgets.models.stats.findings import Rule
+from annowidgets.wording import shown
 
 _MOST_CLASSES = 12
 

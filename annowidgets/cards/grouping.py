@@ -11,10 +11,19 @@ from annowidgets.cards import wording
 from annowidgets.cards.ledger import Ledger, plain
 from annowidgets.cards.records import Cluster
 from annowidgets.cards.word_groups import group_name, typical_words
-from annowidgets.estimators.naming import category_name, describe
-from annowidgets.estimators.word_features import PARTS_OF_SPEECH
-from annowidgets.models.arrays import BoolArray, IntArray
-from annowidgets.models.findings import ANY, ENTITY, LEAST_MEMBERS, SAME, Finding, Rule, are_guessing, find
+from annowidgets.data.naming import category_name, describe
+from annowidgets.data.word_features import PARTS_OF_SPEECH
+from annowidgets.models.core.arrays import BoolArray, IntArray
+from annowidgets.models.stats.findings import (
+    ANY,
+    ENTITY,
+    LEAST_MEMBERS,
+    SAME,
+    Finding,
+    Rule,
+    are_guessing,
+    find,
+)
 
 TEAM = "team"
 _EXAMPLES, _MOST_FOLDED, _MOST_PROPOSERS, _SAMPLE = 4, 6, 40, 2000

@@ -7,17 +7,17 @@ import numpy as np
 
 from annowidgets.cards.records import Example
 from annowidgets.data.annotations import Annotations
+from annowidgets.data.features import Features, features_of
+from annowidgets.data.items import has_tokens, items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.estimators.clustering import ClusteringDawidSkene
-from annowidgets.estimators.features import Features, features_of
-from annowidgets.estimators.items import has_tokens, items_of
-from annowidgets.kinds.ragged import offsets, ranges
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
-from annowidgets.models.categories import Categories, Clustering, cluster_labels
-from annowidgets.models.findings import Cells
-from annowidgets.models.votes import NO_GOLD, total_by
+from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels
+from annowidgets.models.classes.votes import NO_GOLD, total_by
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.ragged import offsets, ranges
+from annowidgets.models.stats.findings import Cells
 
 _CONTEXT_TOKENS, _CONTEXT_CHARACTERS, _TEXT_CHARACTERS = 12, 80, 300
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from annowidgets.cards.ledger import Ledger, plain
 from annowidgets.cards.records import GoldMark
+from annowidgets.data.items import ENTITY, OUTSIDE, UNTYPED, items_of
 from annowidgets.errors import InputError
-from annowidgets.estimators.items import ENTITY, OUTSIDE, UNTYPED, items_of
 from annowidgets.kinds.tags import entity_type, is_inside
 
 

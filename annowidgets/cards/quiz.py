@@ -12,8 +12,8 @@ from annowidgets.data.gold import match_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.settings import check_count, random_generator
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
-from annowidgets.models.votes import NO_GOLD
+from annowidgets.models.classes.votes import NO_GOLD
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 
 N_LISTED, N_CLUSTERS = 12, 3
 _MOST_CANDIDATES = 100

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from annowidgets.cards.records import Cluster, Example, WorkerCard
-from annowidgets.data.wording import counted
-from annowidgets.models.findings import ANY, ENTITY, SAME, Rule
+from annowidgets.models.stats.findings import ANY, ENTITY, SAME, Rule
+from annowidgets.wording import counted
 
 _WORDS_IN_HEADLINE, _EXAMPLES_IN_FEEDBACK = 3, 3
 

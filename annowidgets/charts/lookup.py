@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from annowidgets.data.ids import id_key
-from annowidgets.data.wording import listed, shown
 from annowidgets.errors import InputError
+from annowidgets.wording import listed, shown
 
 
 def positions(ids: pd.Index, wanted: Any) -> list[int]:

@@ -9,12 +9,12 @@ import annowidgets as aw
 from annowidgets.atomic import check_destination
 from annowidgets.cli.arguments import READ_OPTIONS
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.wording import counted
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.defaults import default_model, make_model
+from annowidgets.estimators.registry import default_model, make_model
 from annowidgets.readers import read
 from annowidgets.review.given_gold import given_gold
+from annowidgets.wording import counted
 from annowidgets.writers import choose_format, to_bytes, write
 
 

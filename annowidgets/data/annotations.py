@@ -19,12 +19,12 @@ from annowidgets.data.spelling import tidy_name
 from annowidgets.data.tables import as_table
 from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.values import as_number, typed_ids
-from annowidgets.data.wording import shown, warn
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.kinds.tags import Tags
-from annowidgets.models.arrays import ObjectArray
+from annowidgets.models.core.arrays import ObjectArray
+from annowidgets.wording import shown, warn
 
 
 class Annotations:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.ids import id_key
-from annowidgets.models.arrays import IntArray, ObjectArray
-from annowidgets.models.layout import Layout
+from annowidgets.models.core.arrays import IntArray, ObjectArray
+from annowidgets.models.core.layout import Layout
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,9 @@ from annowidgets.data.names import ROLES, WEAK, is_bookkeeping, is_gold_name, is
 from annowidgets.data.reading import Reading
 from annowidgets.data.sources import sources_in
 from annowidgets.data.tables import Table
-from annowidgets.data.wording import listed, warn
 from annowidgets.errors import InputError
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
+from annowidgets.wording import listed, warn
 
 _TELLING_VALUES = {
     "worker": re.compile(

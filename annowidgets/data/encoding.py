@@ -16,12 +16,12 @@ from annowidgets.data.spelling import MOST_COMPARED, class_names, tidy_name, war
 from annowidgets.data.strings import id_order, order_of_strings
 from annowidgets.data.tables.json_text import gc_paused
 from annowidgets.data.values import typed_ids
-from annowidgets.data.wording import counted, listed, shown
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind, guess_kind
 from annowidgets.kinds.cells import is_bracketed, read_literal
-from annowidgets.models.arrays import IntArray, ObjectArray
-from annowidgets.models.layout import Layout
+from annowidgets.models.core.arrays import IntArray, ObjectArray
+from annowidgets.models.core.layout import Layout
+from annowidgets.wording import counted, listed, shown
 
 REPEATS = ("keep", "first", "last")
 _FEW_VALUES = 20

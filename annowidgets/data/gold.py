@@ -8,8 +8,8 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.ids import id_key, is_missing
-from annowidgets.data.wording import counted, listed, shown, warn
 from annowidgets.errors import InputError, LabelError
+from annowidgets.wording import counted, listed, shown, warn
 
 
 @dataclass(frozen=True)

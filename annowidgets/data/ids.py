@@ -7,7 +7,7 @@ import pandas as pd
 
 from annowidgets.data.strings import encode_strings, factorize, renumber
 from annowidgets.data.strings import id_order as id_order
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
 
 
 def id_key(value: Any) -> str:

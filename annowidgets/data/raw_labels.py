@@ -17,9 +17,9 @@ from annowidgets.data.reading import Reading
 from annowidgets.data.strings import encode_strings, factorize, renumber
 from annowidgets.data.tables.json_text import nesting_depth
 from annowidgets.data.values import MISSING_WORDS, as_number, as_numbers
-from annowidgets.data.wording import counted, listed, shown, warn
 from annowidgets.errors import InputError
-from annowidgets.models.arrays import IntArray, ObjectArray
+from annowidgets.models.core.arrays import IntArray, ObjectArray
+from annowidgets.wording import counted, listed, shown, warn
 
 _JSON = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_NON_STR_KEYS
 _SCALARS = ("string", "integer", "boolean", "floating", "empty")

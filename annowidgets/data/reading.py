@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from annowidgets.data.wording import shown
 from annowidgets.kinds import Kind
+from annowidgets.wording import shown
 
 
 @dataclass

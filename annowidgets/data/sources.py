@@ -15,8 +15,8 @@ from annowidgets.data.ids import encode_ids, id_key, is_missing
 from annowidgets.data.names import is_gold_name, is_id_name, plain, ranked_role, words_of
 from annowidgets.data.tables import Table
 from annowidgets.data.values import typed_column, typed_ids
-from annowidgets.data.wording import counted, listed, shown, warn
 from annowidgets.errors import InputError
+from annowidgets.wording import counted, listed, shown, warn
 
 _ALIASES = {
     "text": "text sourcetext source src sentence document content body passage tweet utterance message "

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from annowidgets.data.wording import warn
-from annowidgets.models.arrays import ObjectArray
+from annowidgets.models.core.arrays import ObjectArray
+from annowidgets.wording import warn
 
 MOST_COMPARED = 5000
 """Beyond this many, names come from a machine and not from a keyboard."""

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
 
 _FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], dtype=np.uint64)
 _MANY = 20_000

@@ -8,8 +8,8 @@ import numpy as np
 
 from annowidgets.data.coded import Coded
 from annowidgets.data.names import ROLES
-from annowidgets.data.wording import counted, listed, shown
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
+from annowidgets.wording import counted, listed, shown
 
 if TYPE_CHECKING:
     from annowidgets.data.annotations import Annotations

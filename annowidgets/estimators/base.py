@@ -15,7 +15,7 @@ from annowidgets.data.gold import Gold, match_gold
 from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.blas import on_one_thread
 from annowidgets.estimators.estimates import Estimates
-from annowidgets.models.arrays import FloatArray
+from annowidgets.models.core.arrays import FloatArray
 from annowidgets.progress import with_progress
 
 

@@ -8,13 +8,13 @@ from typing import Self
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
+from annowidgets.distances.comparing import Distance
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.comparing import Distance
 from annowidgets.estimators.distance_based import DistanceEstimator, Measured
 from annowidgets.estimators.settings import check_count, check_number, random_generator
 from annowidgets.kinds import Kind
-from annowidgets.models import baselines
-from annowidgets.models.baselines import Ranked
+from annowidgets.models.mas import baselines
+from annowidgets.models.mas.baselines import Ranked
 
 
 class _Baseline(DistanceEstimator):

@@ -6,12 +6,12 @@ import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
+from annowidgets.data.items import Items
 from annowidgets.estimators.estimates import Estimates
-from annowidgets.estimators.items import Items
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray, ObjectArray
-from annowidgets.models.calibration import skill_from
-from annowidgets.models.many_classes import ANY_OTHER
-from annowidgets.models.votes import NO_GOLD, Votes
+from annowidgets.models.classes.calibration import skill_from
+from annowidgets.models.classes.many_classes import ANY_OTHER
+from annowidgets.models.classes.votes import NO_GOLD, Votes
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
 
 TIE = 1e-9
 _LEAST_PROBABILITY = 1e-12

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations, as_annotations
+from annowidgets.data.items import Items, items_of
 from annowidgets.estimators.base import Estimator, Step
 from annowidgets.estimators.beliefs import Beliefs
-from annowidgets.estimators.items import Items, items_of
-from annowidgets.models.dawid_skene import PRIOR_LABELS, parameters_from, prior_counts, sums_of
+from annowidgets.models.classes.dawid_skene import PRIOR_LABELS, parameters_from, prior_counts, sums_of
 
 
 class ClassEstimator(Estimator):

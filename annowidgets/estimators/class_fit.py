@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.wording import counted
+from annowidgets.data.items import Items
 from annowidgets.estimators.beliefs import Beliefs, choose
-from annowidgets.estimators.items import Items
-from annowidgets.models import class_em, many_classes
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
-from annowidgets.models.calibration import calibrate, correlation_sums, error_correlation
-from annowidgets.models.camps import camp_weights, weigh_gold
-from annowidgets.models.class_em import Problem, State
-from annowidgets.models.votes import NO_GOLD, lone_workers_decide, softmax
+from annowidgets.models.classes import em, many_classes
+from annowidgets.models.classes.calibration import calibrate, correlation_sums, error_correlation
+from annowidgets.models.classes.em import Problem, State
+from annowidgets.models.classes.gold_trust import camp_weights, weigh_gold
+from annowidgets.models.classes.votes import NO_GOLD, lone_workers_decide, softmax
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.wording import counted
 
 _QUICK_CELLS = 200_000
 _TAG_TEMPERATURE = 1.5
@@ -67,7 +67,7 @@ class ClassFit:
     def iterate(self, n_iter: int, tol: float, warm: State | None = None) -> Iterator[State]:
         problem = self.problem
         if self.shortlist is None:
-            return class_em.iterate(problem, n_iter, tol, warm)
+            return em.iterate(problem, n_iter, tol, warm)
         return many_classes.iterate(problem.votes, self.shortlist, n_iter, tol)
 
     def beliefs(self, posterior: FloatArray) -> Beliefs:

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
+from annowidgets.data.features import Features, features_of
 from annowidgets.data.gold import Gold
+from annowidgets.data.items import Items, items_of
+from annowidgets.data.naming import category_name, describe
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.class_fit import ClassFit
 from annowidgets.estimators.dawid_skene import ConfusionEstimator
-from annowidgets.estimators.features import Features, features_of
-from annowidgets.estimators.items import Items, items_of
-from annowidgets.estimators.naming import category_name, describe
 from annowidgets.estimators.settings import check_choice, check_count
-from annowidgets.models.arrays import IntArray
-from annowidgets.models.categories import Assignment, Categories, Clustering, cluster_labels
-from annowidgets.models.class_em import Clusters
-from annowidgets.models.votes import one_hot
+from annowidgets.models.classes.categories import Assignment, Categories, Clustering, cluster_labels
+from annowidgets.models.classes.em import Clusters
+from annowidgets.models.classes.votes import one_hot
+from annowidgets.models.core.arrays import IntArray
 
 
 class ClusteringDawidSkene(ConfusionEstimator):

@@ -10,15 +10,15 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
-from annowidgets.data.wording import listed
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.beliefs import estimates_of
 from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
 from annowidgets.estimators.class_fit import ClassFit, WarmStart
 from annowidgets.estimators.settings import check_choice, check_count, check_number
-from annowidgets.models.arrays import FloatArray
-from annowidgets.models.class_em import State
+from annowidgets.models.classes.em import State
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.wording import listed
 
 
 class ConfusionEstimator(ClassEstimator):

@@ -10,17 +10,17 @@ import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold, is_whole
+from annowidgets.distances.comparing import Distance
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Estimator, Step
-from annowidgets.estimators.comparing import Distance
-from annowidgets.estimators.distances import LabelDistances
 from annowidgets.estimators.estimates import Estimates
 from annowidgets.kinds import Kind
 from annowidgets.kinds.tags import repair
-from annowidgets.models.arrays import FloatArray
-from annowidgets.models.disagreement import Disagreement, Evidence
-from annowidgets.models.scores import Scores, Skills, pick
-from annowidgets.models.sums import total_of
-from annowidgets.models.survey import Survey, take_survey
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.sums import total_of
+from annowidgets.models.mas.agreement_statistics import Survey, take_survey
+from annowidgets.models.mas.disagreement import Disagreement, Evidence
+from annowidgets.models.mas.scores import Scores, Skills, pick
 
 # Kept beside the distances and not on a model, so that refits share it and no pickle or saved file holds it.
 _SURVEYED: WeakKeyDictionary[LabelDistances, tuple[Disagreement, Survey]] = WeakKeyDictionary()

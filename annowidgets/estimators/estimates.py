@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray, ObjectArray
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
 
 
 @dataclass(frozen=True, eq=False)

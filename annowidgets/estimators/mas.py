@@ -11,20 +11,20 @@ import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
+from annowidgets.distances.comparing import Distance
 from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.comparing import Distance
 from annowidgets.estimators.distance_based import DistanceEstimator, Measured, measure
 from annowidgets.estimators.merging import Merged, merge_answers
 from annowidgets.estimators.posterior import as_arviz, diagnose, doubts_about
 from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
 from annowidgets.kinds import Kind
-from annowidgets.models import compiling, mas
-from annowidgets.models.arrays import FloatArray
-from annowidgets.models.baselines import best_available_user
-from annowidgets.models.mas_inference import Solution, find_mode, sample, score_solution
-from annowidgets.models.mas_problem import Problem, free_problem, paper_problem
-from annowidgets.models.sums import total_of
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.sums import total_of
+from annowidgets.models.mas import closed_form, compiling
+from annowidgets.models.mas.baselines import best_available_user
+from annowidgets.models.mas.inference import Solution, find_mode, sample, score_solution
+from annowidgets.models.mas.pymc_inputs import Problem, free_problem, paper_problem
 
 MOST_PAIRS_FOR_MAP = 100_000
 """Beyond this many pairs of labels, inference="auto" stops after EM."""
@@ -83,7 +83,7 @@ class MAS(DistanceEstimator):
         )
 
     @cached_property
-    def fit_(self) -> mas.Fit:
+    def fit_(self) -> closed_form.Fit:
         """EM's parameters, from which PyMC and any refit start. A loaded model works them out again."""
         self._check_fitted()
         *_, fit = self._em(measure(self.distances_, self.gold_), None)
@@ -93,7 +93,7 @@ class MAS(DistanceEstimator):
     def pymc_model_(self) -> Any:
         """A new `pm.Model` of the fitted data and gold, with the fit's start as its initial point."""
         self._check_fitted()
-        from annowidgets.models.mas_pymc import build_model
+        from annowidgets.models.mas.pymc_model import build_model
 
         measured = measure(self.distances_, self.gold_)
         return build_model(self._problem(measured, self.fit_, random_generator(self.random_state)))
@@ -137,17 +137,17 @@ class MAS(DistanceEstimator):
     def _snapshot(
         self,
         measured: Measured,
-        fit: mas.Fit,
+        fit: closed_form.Fit,
         earlier: Merged | None,
         by_pymc: tuple[Problem, Callable[[], Solution]] | None = None,
     ) -> Self:
         evidence, solution, diagnostics = measured.evidence, None, {}
-        calibration, notes = mas.calibration_of(total_of(evidence), fit), gold_notes(fit)
+        calibration, notes = closed_form.calibration_of(total_of(evidence), fit), gold_notes(fit)
         if by_pymc is None:
             scores, skills, errors = (
-                mas.score(evidence, fit, calibration),
-                mas.skills(fit),
-                mas.worker_errors(fit),
+                closed_form.score(evidence, fit, calibration),
+                closed_form.skills(fit),
+                closed_form.worker_errors(fit),
             )
         else:
             problem, solution = by_pymc[0], by_pymc[1]()
@@ -172,11 +172,11 @@ class MAS(DistanceEstimator):
             merged_=merged,
         )
 
-    def _em(self, measured: Measured, earlier: mas.Fit | None) -> Iterator[mas.Fit]:
+    def _em(self, measured: Measured, earlier: closed_form.Fit | None) -> Iterator[closed_form.Fit]:
         total, survey = total_of(measured.evidence), measured.survey
-        if earlier is None or not mas.can_resume(earlier, survey, self.worker_scale, self.task_scale):
-            earlier = mas.start(total, survey, self.worker_scale, self.task_scale)
-        return mas.fit_em(total, earlier, bool(measured.evidence.has_gold.any()))
+        if earlier is None or not closed_form.can_resume(earlier, survey, self.worker_scale, self.task_scale):
+            earlier = closed_form.start(total, survey, self.worker_scale, self.task_scale)
+        return closed_form.fit_em(total, earlier, bool(measured.evidence.has_gold.any()))
 
     def _worker_columns(self) -> dict[str, FloatArray]:
         return {"worker_error": self.worker_error_}
@@ -187,7 +187,7 @@ class MAS(DistanceEstimator):
         n_pairs = len(measured.evidence.seen.pairs)
         return "map" if self.form == "paper" or n_pairs <= MOST_PAIRS_FOR_MAP else "em"
 
-    def _problem(self, measured: Measured, fit: mas.Fit, rng: np.random.Generator) -> Problem:
+    def _problem(self, measured: Measured, fit: closed_form.Fit, rng: np.random.Generator) -> Problem:
         evidence, parameters, sampled = measured.evidence, fit.parameters, self.inference in ("advi", "nuts")
         if self.form == "free":
             return free_problem(evidence, parameters, self.n_dims, sampled)
@@ -210,7 +210,7 @@ class MAS(DistanceEstimator):
             raise InputError("form='paper' has no closed form: use inference='map', or form='free'.")
 
 
-def gold_notes(fit: mas.Fit) -> tuple[str, ...]:
+def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
     """What to tell the user when gold has overruled agreement."""
     if fit.verdict is None or fit.doubt < 0.5:
         return ()

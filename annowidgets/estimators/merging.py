@@ -10,13 +10,13 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import Coded, object_array
+from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.distances.spreading import job_count, spread
 from annowidgets.errors import InputError
-from annowidgets.estimators.distances import LabelDistances
 from annowidgets.estimators.estimates import Estimates
-from annowidgets.estimators.spreading import job_count, spread
 from annowidgets.kinds import Ballot, Kind
-from annowidgets.models.arrays import FloatArray, IntArray
-from annowidgets.models.layout import Layout
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.layout import Layout
 
 _TASKS_AT_ONCE = 1000
 _TRIAL_TASKS = 100

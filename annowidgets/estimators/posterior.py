@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from annowidgets.data.coded import Coded
-from annowidgets.models.mas_inference import Solution
+from annowidgets.models.mas.inference import Solution
 
 _MOST_R_HAT = 1.05
 _LEAST_EFFECTIVE_DRAWS = 100

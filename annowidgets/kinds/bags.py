@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from annowidgets.kinds.ragged import offsets, owners
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import offsets, owners
 
 _CELLS_AN_ITEM = 40
 """A row of counts beats a sorted list of items while it is at most this many times as long."""

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 
 from annowidgets.errors import InputError
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 
 Source = Mapping[str, Any]
 """What the workers saw for one task: `text`, `tokens`, `pos`, `image`, feature columns."""

@@ -9,8 +9,8 @@ import numpy as np
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import NUMBER, as_list, as_name, as_number, field, show
-from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
 
 _SHAPE = "a box: write [x0, y0, x1, y1], with a class after it if there is one"
 _CORNER_FIELDS = ("x0", "y0", "x1", "y1"), ("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax")

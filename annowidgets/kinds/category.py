@@ -8,8 +8,8 @@ import numpy as np
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import Ballot, Kind, Source
 from annowidgets.kinds.cells import as_name, name_key, show
-from annowidgets.kinds.ragged import codes
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import codes
 
 
 class Category(Kind):

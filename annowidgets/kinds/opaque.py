@@ -5,7 +5,7 @@ from typing import Any
 
 from annowidgets.errors import InputError
 from annowidgets.kinds.base import Kind, Source
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 
 _NEEDS_FUNCTION = "Labels of kind 'object' have no distance of their own; pass distance=, a function of two."
 

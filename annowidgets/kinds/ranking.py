@@ -9,8 +9,8 @@ import numpy as np
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_names, show
-from annowidgets.kinds.ragged import lengths, name_codes, offsets, owners, ranges
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import lengths, name_codes, offsets, owners, ranges
 
 
 class Ranking(Kind):

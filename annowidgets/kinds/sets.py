@@ -8,8 +8,8 @@ import numpy as np
 from annowidgets.kinds.bags import one_minus_ratio, shared_counts
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_names, name_order
-from annowidgets.kinds.ragged import lengths, name_codes
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import lengths, name_codes
 
 
 class Set(Kind):

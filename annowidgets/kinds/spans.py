@@ -12,8 +12,8 @@ from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1
 from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
 from annowidgets.kinds.cells import as_list, as_name, as_number, as_unicode, field, show
-from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
 
 _SHAPE = "a span: write [start, end] or [start, end, type]"
 _FURTHEST = 2**40

@@ -12,8 +12,8 @@ from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1, one_minus_ratio
 from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_list, as_name, as_number, is_bracketed, name_key, read_literal, show
-from annowidgets.kinds.ragged import codes, lengths, offsets, owners, ranges
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
 
 # BIOES and BILOU say the same as BIO with more letters.
 _AS_BIO = {"B": "B", "S": "B", "U": "B", "I": "I", "E": "I", "L": "I"}

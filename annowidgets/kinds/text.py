@@ -12,10 +12,10 @@ from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_ratio, shared_counts
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_name, as_unicode, name_key, show
-from annowidgets.kinds.ragged import lengths, offsets, ranges
 from annowidgets.kinds.tokens import as_strings, tokenize
 from annowidgets.kinds.word_vote import merge_texts
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import lengths, offsets, ranges
 
 _LONGEST_GRAM = 4
 _OWN_WORDS = 0.4

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from annowidgets.kinds.ragged import codes, offsets
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
+from annowidgets.models.core.ragged import codes, offsets
 
 UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer

@@ -10,9 +10,9 @@ from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1
 from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
 from annowidgets.kinds.cells import as_name, as_unicode, read_literal, show
-from annowidgets.kinds.ragged import lengths, offsets
 from annowidgets.kinds.tokens import number_pieces
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import lengths, offsets
 
 # An opening bracket takes its label with it.
 _TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")

@@ -9,8 +9,8 @@ import orjson
 from annowidgets.errors import LabelError
 from annowidgets.kinds.base import Ballot, Kind, Source
 from annowidgets.kinds.cells import as_list, as_number, is_bracketed
-from annowidgets.kinds.ragged import lengths
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import lengths
 
 _NUMBERS_AT_ONCE = 1 << 16
 

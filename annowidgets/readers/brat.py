@@ -8,10 +8,10 @@ from typing import Any
 
 from annowidgets.data.reading import Reading
 from annowidgets.data.tables import File
-from annowidgets.data.wording import shown
 from annowidgets.errors import InputError
 from annowidgets.readers.offsets import RECOUNTED, recount, same_words
 from annowidgets.readers.request import Collector
+from annowidgets.wording import shown
 
 _ENTITY = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _OTHER = re.compile(r"[REAMN#*]\S*\t")

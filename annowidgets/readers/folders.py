@@ -10,8 +10,8 @@ from annowidgets.data.names import is_gold_name, plain
 from annowidgets.data.tables import File, FileOptions
 from annowidgets.data.tables.excel import is_workbook
 from annowidgets.data.tables.files import existing
-from annowidgets.data.wording import listed
 from annowidgets.errors import InputError
+from annowidgets.wording import listed
 
 _SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".ann", ".gz", ".zip"}
 _SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods", ".conll", ".iob", ".bio"}

@@ -18,7 +18,6 @@ from annowidgets.data.tables import File, FileOptions, Table
 from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.tables.loading import is_path
 from annowidgets.data.values import MISSING_WORDS, as_number, typed_ids
-from annowidgets.data.wording import listed, shown
 from annowidgets.errors import InputError
 from annowidgets.kinds.tags import tags_to_spans
 from annowidgets.readers import long, nested, pieces
@@ -26,6 +25,7 @@ from annowidgets.readers.detection import open_file, read_export
 from annowidgets.readers.joining import identities
 from annowidgets.readers.opening import read_labels, settle_choices
 from annowidgets.readers.request import Request
+from annowidgets.wording import listed, shown
 
 _YES, _NO = {"true", "1", "yes"}, {"false", "0", "no"}
 

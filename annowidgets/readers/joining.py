@@ -13,9 +13,9 @@ import pandas as pd
 from annowidgets.data.ids import id_key
 from annowidgets.data.names import ranked_role
 from annowidgets.data.reading import Reading
-from annowidgets.data.wording import listed, warn
 from annowidgets.errors import InputError
 from annowidgets.readers.request import CHOICES
+from annowidgets.wording import listed, warn
 
 _SHOWN = ("image", "audio", "text", "tokens")
 _UPLOADED = re.compile(r"(?:^|/)(?:upload/|images/(?!20\d{6}-))(?:\d+/)?(?:[0-9a-f]{8}-)?([^/]+)$")

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from annowidgets.data.wording import listed
 from annowidgets.errors import InputError
 from annowidgets.readers.offsets import RECOUNTED, recount, same_words
 from annowidgets.readers.request import CHOICES, Collector, box, box_around, what_was_shown
+from annowidgets.wording import listed
 
 Value = dict[str, Any]
 _CLASS_KEYS = ("labels", "rectanglelabels", "hypertextlabels", "timeserieslabels", "choices")

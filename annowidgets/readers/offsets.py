@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
 # Whether an emoji counts as two (as in JavaScript), and whether CRLF counts as one.

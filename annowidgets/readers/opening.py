@@ -12,7 +12,6 @@ from annowidgets.data.tables import FileOptions
 from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.tables.json_text import gc_paused
 from annowidgets.data.tables.loading import is_path
-from annowidgets.data.wording import counted, listed, warn
 from annowidgets.errors import InputError
 from annowidgets.kinds import Kind, get_kind
 from annowidgets.readers import brat
@@ -20,6 +19,7 @@ from annowidgets.readers.detection import read_file, read_table
 from annowidgets.readers.folders import Listing
 from annowidgets.readers.joining import join
 from annowidgets.readers.request import CHOICES, NoAnswersError, Request
+from annowidgets.wording import counted, listed, warn
 
 
 def read(

@@ -14,9 +14,9 @@ from annowidgets.data.reading import Reading
 from annowidgets.data.sources import join_sources
 from annowidgets.data.tables import Table
 from annowidgets.data.values import as_number
-from annowidgets.data.wording import listed, shown
 from annowidgets.errors import InputError
 from annowidgets.readers.request import Request, box
+from annowidgets.wording import listed, shown
 
 _LAYOUTS = {
     "x0 y0 x1 y1": "boxes",

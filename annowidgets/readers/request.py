@@ -13,8 +13,8 @@ from annowidgets.data.names import is_gold_name, plain, role_of
 from annowidgets.data.reading import Reading
 from annowidgets.data.sources import is_prose, source_key, tidy_sources
 from annowidgets.data.tables.json_text import records_frame
-from annowidgets.data.wording import counted, listed
 from annowidgets.errors import InputError, LabelError
+from annowidgets.wording import counted, listed
 
 CHOICES = "choices"
 """Stands for the kind while labels are lists of ticked options: classes if none has two, else sets."""

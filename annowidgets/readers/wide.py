@@ -24,9 +24,9 @@ from annowidgets.data.reading import Reading
 from annowidgets.data.sources import source_columns, sources_in
 from annowidgets.data.tables import Table
 from annowidgets.data.values import as_number
-from annowidgets.data.wording import listed, warn
 from annowidgets.readers.likeness import agreeing, alike, is_free_text, same_few_values, sample
 from annowidgets.readers.request import Request
+from annowidgets.wording import listed, warn
 
 _SHORT_FOR_WORKER = {"ann", "anno", "annot", "a", "r", "w"}
 _PLACEHOLDER = re.compile(r"(col|column|field|var|unnamed|[a-z])?[ _:]*\d*", re.IGNORECASE)

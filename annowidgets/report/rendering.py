@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from annowidgets.data.wording import counted
+from annowidgets.wording import counted
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from annowidgets.data.wording import counted
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.wording import counted
 
 
 def changed_tasks(before: Estimator, after: Estimator) -> tuple[int, ...]:

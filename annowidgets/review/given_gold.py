@@ -5,10 +5,10 @@ from typing import Any
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold, match_gold
-from annowidgets.data.wording import warn
 from annowidgets.readers import read_gold
-from annowidgets.review.entries import LINE_START
 from annowidgets.review.gold_book import GoldBook
+from annowidgets.storage.gold_entries import LINE_START
+from annowidgets.wording import warn
 
 
 def given_gold(data: Annotations, source: Any = None) -> Gold:

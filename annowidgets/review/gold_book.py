@@ -10,9 +10,9 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import parse_gold
 from annowidgets.data.ids import id_key
 from annowidgets.errors import InputError, UnsavedMarkError
-from annowidgets.review.entries import Entry, current_user
-from annowidgets.review.gold_log import GoldLog
-from annowidgets.review.stored_labels import restore_label, store_label, stored_id
+from annowidgets.storage.gold_entries import Entry, current_user
+from annowidgets.storage.gold_log import GoldLog
+from annowidgets.storage.stored_labels import restore_label, store_label, stored_id
 
 
 class GoldBook:

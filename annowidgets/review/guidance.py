@@ -12,7 +12,7 @@ from annowidgets.analysis.embedding import Embedding, embed_task
 from annowidgets.data.gold import is_whole
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.arrays import FloatArray
+from annowidgets.models.core.arrays import FloatArray
 from annowidgets.review.marking import Marking
 from annowidgets.review.quality import Check, Quality, estimate_quality
 from annowidgets.review.suggestions import best_to_check, review_queue

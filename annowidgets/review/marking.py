@@ -13,14 +13,14 @@ from annowidgets.analysis.embedding import distances_of
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.data.gold import Gold, is_whole, parse_gold
-from annowidgets.data.wording import warn
 from annowidgets.errors import AnnoError, InputError
 from annowidgets.estimators.base import Estimator, Step
 from annowidgets.progress import with_progress
 from annowidgets.review.changes import changed_tasks, describe_changes
 from annowidgets.review.gold_book import GoldBook, checked_token, with_token
 from annowidgets.review.refitter import Refitter
-from annowidgets.review.stored_labels import worker_rows
+from annowidgets.storage.stored_labels import worker_rows
+from annowidgets.wording import warn
 
 Listener = Callable[[str], None]
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annowidgets.data.wording import counted
 from annowidgets.estimators.base import Estimator
+from annowidgets.wording import counted
 
 _Z_90 = 1.645
 _MODEL_DOUBT = 0.3

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 
 
 def expected_gain(model: Estimator) -> FloatArray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
-from annowidgets.models.arrays import FloatArray, IntArray, ObjectArray
+from annowidgets.models.core.arrays import FloatArray, IntArray, ObjectArray
 from annowidgets.simulate.entities import SpanWorld, TagWorld
 from annowidgets.simulate.geometry import BoxWorld, RankingWorld, VectorWorld
 from annowidgets.simulate.messages import CategoryWorld, SetWorld

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.simulate.news import ENTITY_TYPES, Entity, invent_sentence
 from annowidgets.simulate.world import MISS_RATE, Labels, World
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from annowidgets.errors import InputError
 from annowidgets.kinds.ranking import Ranking
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.simulate.world import Labels, World
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
-from annowidgets.models.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.simulate.world import MISS_RATE, Labels, World
 
 TOPICS = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from annowidgets.errors import InputError
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
 from annowidgets.simulate.geometry import RankingWorld
 from annowidgets.simulate.parses import TreeWorld
 from annowidgets.simulate.result import Crowd, assemble, require_counts, require_shares

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.simulate.news import Bracket, invent_sentence
 from annowidgets.simulate.world import Labels, World
 

@@ -11,7 +11,7 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
 from annowidgets.kinds import Kind, get_kind
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.simulate.world import Labels, World
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from annowidgets.kinds import Kind
-from annowidgets.models.arrays import FloatArray, IntArray, ObjectArray
+from annowidgets.models.core.arrays import FloatArray, IntArray, ObjectArray
 
 Item = TypeVar("Item")
 Labels = Sequence[Any] | ObjectArray

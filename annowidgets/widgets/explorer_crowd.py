@@ -8,7 +8,7 @@ import numpy as np
 from annowidgets.cards import has_cards
 from annowidgets.data.annotations import Annotations
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.arrays import FloatArray
+from annowidgets.models.core.arrays import FloatArray
 from annowidgets.writers import formats_for
 
 MOST_LABELS_A_FRAME = 25_000

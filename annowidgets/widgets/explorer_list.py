@@ -9,7 +9,7 @@ import numpy as np
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import is_whole
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.arrays import BoolArray, IntArray
+from annowidgets.models.core.arrays import BoolArray, IntArray
 from annowidgets.review.guidance import Guidance
 
 WINDOW = 60

@@ -10,7 +10,7 @@ import traitlets
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.class_based import ClassEstimator
-from annowidgets.models.arrays import FloatArray
+from annowidgets.models.core.arrays import FloatArray
 from annowidgets.report.labels import source_text
 from annowidgets.report.pieces import worker_rows
 from annowidgets.report.rendering import fragment

@@ -9,12 +9,12 @@ import numpy as np
 
 from annowidgets.analysis.embedding import embed_task
 from annowidgets.cards import Cards, has_cards
+from annowidgets.data.items import Items
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.estimators.clustering import ClusteringDawidSkene
-from annowidgets.estimators.items import Items
 from annowidgets.estimators.mas import MAS
-from annowidgets.models.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.report.labels import clip
 
 MOST_CLUSTERS = 6

@@ -9,7 +9,7 @@ import traitlets
 
 from annowidgets.analysis.embedding import embed_task
 from annowidgets.errors import InputError
-from annowidgets.models.arrays import FloatArray
+from annowidgets.models.core.arrays import FloatArray
 from annowidgets.report.rendering import fragment
 from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.playground_trial import N_SCORED, N_TASKS, Trial

@@ -8,7 +8,7 @@ from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.baselines import BAU, SAD
 from annowidgets.estimators.majority_vote import MajorityVote
 from annowidgets.estimators.mas import MAS
-from annowidgets.models.arrays import FloatArray
+from annowidgets.models.core.arrays import FloatArray
 from annowidgets.simulate import crowd
 
 N_TASKS = 80

@@ -9,9 +9,9 @@ import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.ids import id_key
-from annowidgets.data.wording import counted, warn
 from annowidgets.estimators.base import Estimator
 from annowidgets.kinds import Source
+from annowidgets.wording import counted, warn
 
 
 class Answer(NamedTuple):

@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
-from annowidgets.data.wording import counted, listed, shown, warn
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.kinds.tags import spans_to_tags
+from annowidgets.wording import counted, listed, shown, warn
 from annowidgets.writers.answers import Answer, each_answer
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import annowidgets as aw
 from annowidgets.analysis import copying
-from annowidgets.estimators.distances import LabelDistances
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.simulate.crowds import WORLDS
 
 FLAG_FOR = {"spammer": "random", "constant": "constant", "copier": "copying", "copied": "copying"}

@@ -4,8 +4,9 @@ import pytest
 
 import annowidgets as aw
 from annowidgets.analysis.cluster_quality import pair_f1, table_3
+from annowidgets.data import word_features
 from annowidgets.errors import InputError
-from annowidgets.estimators import class_fit, word_features
+from annowidgets.estimators import class_fit
 from annowidgets.kinds.tags import repair
 from benchmarks.clustering import load_ner, token_f1
 from benchmarks.shared import load_gold

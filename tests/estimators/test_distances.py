@@ -8,9 +8,9 @@ import pytest
 from scipy.spatial.distance import squareform
 
 import annowidgets as aw
+from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.distances.pair_cache import fingerprint
 from annowidgets.errors import DistanceError
-from annowidgets.estimators.distances import LabelDistances
-from annowidgets.estimators.pair_cache import fingerprint
 
 
 def numbers(*tasks):

@@ -11,7 +11,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import annowidgets as aw
-from annowidgets.estimators.distances import LabelDistances
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.distributed.partitions import Partitions
 
 EM = {"inference": "em"}

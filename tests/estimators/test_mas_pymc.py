@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import norm
 
 import annowidgets as aw
-from annowidgets.models import compiling, mas_problem, samplers
+from annowidgets.models.mas import compiling, pymc_inputs, samplers
 from tests.models.points import points
 
 pytestmark = pytest.mark.pymc
@@ -21,7 +21,7 @@ def fit(crowd, n_gold=0, **settings):
 
 @pytest.mark.parametrize("n_gold", [0, 6])
 def test_map_meets_em_when_the_points_must_fit_the_distances(monkeypatch, n_gold):
-    monkeypatch.setattr(mas_problem, "NOISE", 0.01)
+    monkeypatch.setattr(pymc_inputs, "NOISE", 0.01)
     by_map, by_em = fit(points(), n_gold), fit(points(), n_gold, inference="em")
     assert (by_map.inference_, by_em.inference_) == ("map", "em")
     assert by_map.worker_error_ == pytest.approx(by_em.worker_error_, rel=0.03)

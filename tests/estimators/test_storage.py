@@ -10,9 +10,9 @@ import pytest
 from nltk import Tree
 
 import annowidgets as aw
-from annowidgets.estimators.defaults import MODEL_NAMES
-from annowidgets.estimators.storage import ESTIMATORS
+from annowidgets.estimators.registry import MODEL_NAMES
 from annowidgets.simulate.crowds import WORLDS
+from annowidgets.storage.saved_model import ESTIMATORS
 
 RESULTS = (
     "labels_", "skills_", "tasks_", "workers_", "annotations_", "loss_history_", "notes_", "probas_",

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from annowidgets.kinds import Ballot, get_kind
 from annowidgets.kinds.bags import shared_counts
-from annowidgets.kinds.ragged import lengths
+from annowidgets.models.core.ragged import lengths
 from tests.kinds.strategies import LABELS
 
 

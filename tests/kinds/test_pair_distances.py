@@ -12,7 +12,7 @@ from nltk.translate.gleu_score import sentence_gleu
 from scipy.spatial import distance as spatial
 
 import annowidgets as aw
-from annowidgets.estimators.distances import LabelDistances
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.kinds import Boxes, Ranking, Set, Spans, Tags, Text, Tree, Vector, get_kind
 from annowidgets.kinds.tokens import split_words, tokenize
 from benchmarks.shared import load_table

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from annowidgets.models.votes import NO_GOLD, Votes
+from annowidgets.models.classes.votes import NO_GOLD, Votes
 
 
 def simulated_votes(seed, n_items=60, n_workers=6, n_classes=3, per_item=3, accuracy=0.7):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from annowidgets.models.disagreement import Disagreement, Evidence
-from annowidgets.models.layout import Layout
+from annowidgets.models.core.layout import Layout
+from annowidgets.models.mas.disagreement import Disagreement, Evidence
 
 
 @dataclass

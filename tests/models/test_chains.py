@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from annowidgets.models.chains import Chains
+from annowidgets.models.classes.chains import Chains
 
 SIZES = [2, 5, 1, 4]
 STARTS = np.cumsum([0, *SIZES])

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annowidgets.models import class_em, many_classes
-from annowidgets.models.calibration import calibrate, wilson_interval
-from annowidgets.models.categories import Clustering
-from annowidgets.models.chains import Chains
-from annowidgets.models.class_em import Clusters, Problem, Sequences
-from annowidgets.models.dawid_skene import parameters_from, posterior, prior_counts, sums_of
-from annowidgets.models.votes import Votes
+from annowidgets.models.classes import em, many_classes
+from annowidgets.models.classes.calibration import calibrate, wilson_interval
+from annowidgets.models.classes.categories import Clustering
+from annowidgets.models.classes.chains import Chains
+from annowidgets.models.classes.dawid_skene import parameters_from, posterior, prior_counts, sums_of
+from annowidgets.models.classes.em import Clusters, Problem, Sequences
+from annowidgets.models.classes.votes import Votes
 from tests.models.class_crowds import hinting_features, no_gold, simulated_votes
 
 
@@ -55,7 +55,7 @@ def test_the_objective_never_falls(seed, chained, form):
     how = Clustering(None if form == "auto" else 3)
     clusters = Clusters(np.arange(3), *hinting_features(truth, seed), how, as_printed=form == "paper")
     problem = Problem(votes, gold, votes.shares(gold), sequences, None if form == "plain" else clusters)
-    *_, last = class_em.iterate(problem, 15, 0)
+    *_, last = em.iterate(problem, 15, 0)
     assert (last.clusters is None) == (form == "plain")
     assert len(last.objectives) == 15
     assert np.diff(last.objectives).min() > -1e-12

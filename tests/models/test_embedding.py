@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from annowidgets.models.embedding import locate, place, radius_from_centre
+from annowidgets.models.mas.embedding import locate, place, radius_from_centre
 
 
 def cloud(seed, n, dimensions):

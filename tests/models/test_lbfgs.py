@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der
 
-from annowidgets.models.lbfgs import maximise
+from annowidgets.models.core.lbfgs import maximise
 
 
 def test_it_climbs_to_the_top_of_a_curved_valley():

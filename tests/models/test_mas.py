@@ -4,19 +4,21 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from annowidgets.models import mas
-from annowidgets.models.disagreement import Evidence
-from annowidgets.models.mas_blend import _held_out_regression, _record
-from annowidgets.models.mas_em import locate, log_variance_mode
-from annowidgets.models.sums import total_of
-from annowidgets.models.survey import take_survey
+from annowidgets.models.core.sums import total_of
+from annowidgets.models.mas import closed_form
+from annowidgets.models.mas.agreement_statistics import take_survey
+from annowidgets.models.mas.blend import _held_out_regression, _record
+from annowidgets.models.mas.disagreement import Evidence
+from annowidgets.models.mas.em import locate, log_variance_mode
 from tests.models.points import points
 
 
 def fits(*partitions):
     total = total_of(*partitions)
     has_gold = any(part.has_gold.any() for part in partitions)
-    return list(mas.fit_em(total, mas.start(total, take_survey(total, None, False)), has_gold))
+    return list(
+        closed_form.fit_em(total, closed_form.start(total, take_survey(total, None, False)), has_gold)
+    )
 
 
 @pytest.mark.parametrize(("squares", "count"), [(0.01, 1), (5, 3), (4000, 900), (1e-9, 50), (0, 0)])
@@ -83,9 +85,14 @@ def test_partitions_give_the_result_of_the_whole(colluders):
     results = []
     for partitions in ([whole], parts):
         fit = fits(*partitions)[-1]
-        scores = [mas.score(part, fit, mas.calibration_of(total_of(*partitions), fit)) for part in partitions]
+        scores = [
+            closed_form.score(part, fit, closed_form.calibration_of(total_of(*partitions), fit))
+            for part in partitions
+        ]
         results.append(
-            np.concatenate([*(s.error for s in scores), *(s.confidence for s in scores), mas.skills(fit).low])
+            np.concatenate(
+                [*(s.error for s in scores), *(s.confidence for s in scores), closed_form.skills(fit).low]
+            )
         )
     assert results[1] == pytest.approx(results[0], rel=1e-6)
 
@@ -95,7 +102,7 @@ def test_a_fit_resumed_from_any_moment_ends_the_same(n_gold):
     part = points().evidence(n_gold)
     *moments, last = fits(part)
     for moment in moments:
-        *_, resumed = mas.fit_em(total_of(part), moment, bool(n_gold))
+        *_, resumed = closed_form.fit_em(total_of(part), moment, bool(n_gold))
         assert np.array_equal(resumed.parameters.log_variance, last.parameters.log_variance)
         assert resumed.record_share == last.record_share
 
@@ -105,8 +112,8 @@ def test_intervals_hold_about_nine_in_ten_true_errors():
     for seed in range(15):
         crowd = points(n_workers=20, seed=seed)
         fit = fits(crowd.evidence())[-1]
-        miss = np.log(mas.worker_errors(fit) / crowd.worker_error)
-        held += list(np.abs(miss - miss.mean()) < 1.645 * mas.log_error_deviation(fit))
+        miss = np.log(closed_form.worker_errors(fit) / crowd.worker_error)
+        held += list(np.abs(miss - miss.mean()) < 1.645 * closed_form.log_error_deviation(fit))
     assert 0.82 < np.mean(held) < 0.98
 
 

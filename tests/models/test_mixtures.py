@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from annowidgets.models.categories import Categories, Clustering, cluster_labels, pair_f1
-from annowidgets.models.coupling import Coupling
-from annowidgets.models.mixtures import Members, expect
-from annowidgets.models.votes import softmax
+from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels, pair_f1
+from annowidgets.models.classes.coupling import Coupling
+from annowidgets.models.classes.mixtures import Members, expect
+from annowidgets.models.classes.votes import softmax
 from tests.models.class_crowds import hinting_features, simulated_votes
 
 

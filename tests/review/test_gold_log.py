@@ -13,8 +13,8 @@ import pytest
 
 import annowidgets as aw
 from annowidgets.errors import UnsavedMarkError
-from annowidgets.review.entries import Entry
-from annowidgets.review.gold_log import GoldLog
+from annowidgets.storage.gold_entries import Entry
+from annowidgets.storage.gold_log import GoldLog
 
 
 def test_format_version_1_opens_whole(open_review, log):

@@ -16,8 +16,8 @@ import pyarrow.csv
 from annowidgets.data.names import role_of
 from annowidgets.data.tables.files import File
 from annowidgets.data.tables.table import Table, column_names, find_header, is_blank
-from annowidgets.data.wording import counted
 from annowidgets.errors import InputError
+from annowidgets.wording import counted
 
 _FORMATS = {
     "\t": "TSV",

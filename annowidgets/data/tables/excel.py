@@ -11,8 +11,8 @@ from annowidgets.data.limits import limits
 from annowidgets.data.names import role_of
 from annowidgets.data.tables.files import File
 from annowidgets.data.tables.table import Table, column_names, find_header, is_blank
-from annowidgets.data.wording import listed
 from annowidgets.errors import InputError
+from annowidgets.wording import listed
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 

@@ -12,8 +12,8 @@ from annowidgets.data.names import role_of
 from annowidgets.data.tables.files import File
 from annowidgets.data.tables.json_text import records_frame
 from annowidgets.data.tables.table import Table, column_names
-from annowidgets.data.wording import shown
 from annowidgets.errors import InputError
+from annowidgets.wording import shown
 
 _ORIGIN = "the table"
 

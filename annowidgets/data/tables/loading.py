@@ -9,8 +9,8 @@ from annowidgets.data.tables.files import File, FileOptions
 from annowidgets.data.tables.frames import frame_table, read_parquet
 from annowidgets.data.tables.json_text import json_table, looks_like_json, parse_json
 from annowidgets.data.tables.table import Table
-from annowidgets.data.wording import listed
 from annowidgets.errors import InputError
+from annowidgets.wording import listed
 
 
 def is_path(source: Any) -> bool:

@@ -10,24 +10,24 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
+from annowidgets.data.items import Items, items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.beliefs import Beliefs, choose, estimates_of, skill_sums
 from annowidgets.estimators.dawid_skene import DawidSkene
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.distributed.results import Answers, answers_of, joined
-from annowidgets.estimators.items import Items, items_of
-from annowidgets.models import dawid_skene
-from annowidgets.models.arrays import FloatArray, IntArray
-from annowidgets.models.calibration import (
+from annowidgets.models.classes import dawid_skene
+from annowidgets.models.classes.calibration import (
     calibrate,
     correlation_sums,
     error_correlation,
     mistake_counts,
     skill_from,
 )
-from annowidgets.models.dawid_skene import Parameters, Sums
-from annowidgets.models.votes import NO_GOLD, Votes, lone_workers_decide
+from annowidgets.models.classes.dawid_skene import Parameters, Sums
+from annowidgets.models.classes.votes import NO_GOLD, Votes, lone_workers_decide
+from annowidgets.models.core.arrays import FloatArray, IntArray
 
 _MOST_CONFUSION_CELLS = 50_000_000
 _Votes = tuple[Votes, IntArray]

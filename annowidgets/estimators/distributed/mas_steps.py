@@ -5,17 +5,17 @@ from typing import Any
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.distance_based import Measured, distances_to_gold
-from annowidgets.estimators.distances import LabelDistances
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.distributed.results import Answers, answers_of, joined
 from annowidgets.estimators.mas import MAS, gold_notes
 from annowidgets.estimators.merging import merge_unless, objection_to_merging
 from annowidgets.kinds.registry import kind_of_metric
-from annowidgets.models import mas
-from annowidgets.models.disagreement import Disagreement, Evidence
-from annowidgets.models.survey import take_survey
+from annowidgets.models.mas import closed_form
+from annowidgets.models.mas.agreement_statistics import take_survey
+from annowidgets.models.mas.disagreement import Disagreement, Evidence
 
 _Distances = tuple[LabelDistances, Gold, Evidence]
 
@@ -35,12 +35,14 @@ def mas_steps(model: MAS, frame: Any, gold: dict[str, Any]) -> Iterator[Step]:
     measured = parts.map(_measure, model, gold)
     evidence = measured.map(_evidence)
     survey = take_survey(evidence.total, sample.ceiling, sample.is_score)
-    begun = mas.start(evidence.total, survey, model.worker_scale, model.task_scale)
-    for iteration, fit in enumerate(mas.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)):  # noqa: B007
+    begun = closed_form.start(evidence.total, survey, model.worker_scale, model.task_scale)
+    for iteration, fit in enumerate(closed_form.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)):  # noqa: B007
         yield Step("em", iteration)
-    answers = measured.gather(_mas_answers, model, fit, mas.calibration_of(evidence.total, fit), objection)
+    answers = measured.gather(
+        _mas_answers, model, fit, closed_form.calibration_of(evidence.total, fit), objection
+    )
     fitted = joined(model, answers, workers, gold)
-    fitted.worker_error_ = fitted.workers_["worker_error"] = mas.worker_errors(fit) * survey.unit
+    fitted.worker_error_ = fitted.workers_["worker_error"] = closed_form.worker_errors(fit) * survey.unit
     fitted.inference_, fitted.solution_, fitted.diagnostics_ = "em", None, {}
     fitted.distance_scale_ = survey.scale
     yield Step("em", iteration, lambda: fitted)
@@ -61,12 +63,12 @@ def _n_gold(evidence: Evidence) -> int:
 
 
 def _mas_answers(
-    part: _Distances, model: MAS, fit: mas.Fit, calibration: Any, objection: str | None
+    part: _Distances, model: MAS, fit: closed_form.Fit, calibration: Any, objection: str | None
 ) -> Answers:
     distances, gold, evidence = part
     measured = Measured(distances.data, gold, distances, evidence, fit.survey)
-    scores = mas.score(evidence, fit, calibration)
-    estimates = measured.estimates(scores, mas.skills(fit), fit.loss_history, gold_notes(fit))
+    scores = closed_form.score(evidence, fit, calibration)
+    estimates = measured.estimates(scores, closed_form.skills(fit), fit.loss_history, gold_notes(fit))
     if model.merge:
         estimates = merge_unless(objection, distances.data, estimates, scores.weights, 1).estimates
     return answers_of(model._concluded(measured, estimates, scores.weights))

@@ -23,10 +23,10 @@ from annowidgets.data.columns import long_reading
 from annowidgets.data.gold import Gold, match_gold
 from annowidgets.data.ids import encode_ids, id_key
 from annowidgets.data.tables.frames import frame_table
-from annowidgets.data.wording import counted, listed, warn
 from annowidgets.errors import AnnoWarning, InputError
 from annowidgets.kinds import Kind
-from annowidgets.models.layout import Layout
+from annowidgets.models.core.layout import Layout
+from annowidgets.wording import counted, listed, warn
 
 _SAMPLE_LABELS = 5000
 _SUMS_AT_ONCE = 8

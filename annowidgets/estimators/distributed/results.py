@@ -12,7 +12,7 @@ from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.estimates import Estimates
-from annowidgets.models.arrays import IntArray
+from annowidgets.models.core.arrays import IntArray
 
 
 class LabelsElsewhere:

@@ -1,0 +1,1 @@
+"""Comparing labels, remembering the results, and merging labels into one answer."""

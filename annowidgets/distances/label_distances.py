@@ -1,0 +1,154 @@
+"""Distances between the labels of each task, each computed once."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.coded import object_array
+from annowidgets.distances.comparing import MOST_PAIRS, BadPairError, Comparer, Distance
+from annowidgets.distances.spreading import job_count
+from annowidgets.errors import DistanceError
+from annowidgets.models.core.arrays import FloatArray, IntArray
+
+_STEP_SECONDS = 0.05
+_SPREAD_STEP_SECONDS = 1.0
+"""Longer, so that sending the labels to other processes pays."""
+
+
+class LabelDistances:
+    """The distances that one data set needs. Equal labels are at distance 0 without being compared.
+
+    `distance` is a name that the kind knows, or a function of two labels, which is averaged over both
+    orders. `n_jobs` spreads the work through joblib. `cache` is a folder that keeps a function's results.
+    """
+
+    def __init__(
+        self,
+        data: Annotations,
+        distance: Distance = None,
+        n_jobs: int | None = None,
+        cache: str | Path | None = None,
+    ) -> None:
+        self.data, self.kind, self.n_jobs = data, data.kind_spec, n_jobs
+        self._compare = Comparer(data, distance, cache)
+        self.distance = self._compare.distance
+        self.metric = None if callable(self.distance) else self.distance
+        self._pairs: FloatArray | None = None
+        self._done = 0
+        self._to_label: dict[tuple[int, str], FloatArray] = {}
+
+    @property
+    def ceiling(self) -> float | None:
+        """The largest possible distance; None if it is unbounded or the user's own."""
+        return None if self.metric is None else self.kind.ceiling(self.metric)
+
+    @property
+    def is_score(self) -> bool:
+        """Whether the distance is 1 minus a score, so that 1 means "nothing in common"."""
+        return self.metric is not None and self.kind.is_score(self.metric)
+
+    def compute(self) -> Iterator[int]:
+        """Computes all within-task pairs in short steps, yielding how many are done. It can be resumed."""
+        left, right = self.data.coded.layout.pairs
+        if self._pairs is None:
+            self._pairs = np.zeros(len(left))
+        if self._done == len(left):
+            return
+        jobs = job_count(self.n_jobs)
+        step = _STEP_SECONDS if jobs == 1 else _SPREAD_STEP_SECONDS
+        # A kind's distance has a cost for each batch, so its steps must not shrink just because the
+        # machine is busy. A function may be slow by waiting.
+        size, fewest, most = (2, 1, 2000) if self.metric is None else (MOST_PAIRS, 200, 8 * MOST_PAIRS)
+        clock = time.thread_time if self.metric and jobs == 1 else time.perf_counter
+        while (start := self._done) < len(left):
+            started, stop = clock(), min(start + size * jobs, len(left))
+            self._pairs[start:stop] = self.rows(left[start:stop], right[start:stop], jobs)
+            self._done = max(self._done, stop)
+            size = int(np.clip(size * min(step / max(clock() - started, 1e-4), 4), fewest, most))
+            yield stop
+
+    @property
+    def pairs(self) -> FloatArray:
+        """Aligned with `layout.pairs`."""
+        for _ in self.compute():
+            pass
+        assert self._pairs is not None
+        return self._pairs
+
+    def rows(self, left: IntArray, right: IntArray, n_jobs: int = 1) -> FloatArray:
+        """Between any two arrays of rows, whether or not they share a task."""
+        coded = self.data.coded
+        try:
+            return self._compare(coded.distinct, coded.label[left], coded.label[right], n_jobs)
+        except BadPairError as bad:
+            a, b = left[bad.args[0]], right[bad.args[0]]
+            task, other = coded.layout.task[a], coded.layout.task[b]
+            second = self._worker(b) + ("" if task == other else f" on task {str(coded.tasks[other])!r}")
+            raise self._error(bad, task, self._worker(a), second) from bad.__cause__
+
+    def to_label(self, task: int, label: Any) -> FloatArray:
+        """From each of the task's rows to one label, such as its gold."""
+        return self.to_labels({task: label})[task]
+
+    def to_labels(self, labels: dict[int, Any]) -> dict[int, FloatArray]:
+        """`to_label` for many tasks in one batch, which is far quicker."""
+        keys = {task: (task, self.kind.key(label)) for task, label in labels.items()}
+        if new := [task for task, key in keys.items() if key not in self._to_label]:
+            layout = self.data.coded.layout
+            rows = [np.arange(layout.starts[task], layout.starts[task + 1]) for task in new]
+            sizes = [len(own) for own in rows]
+            which = np.repeat(np.arange(len(new)), sizes)
+            found = self.rows_to(np.concatenate(rows), [labels[task] for task in new], which)
+            for task, values in zip(new, np.split(found, np.cumsum(sizes)[:-1]), strict=True):
+                self._to_label[keys[task]] = values
+        return {task: self._to_label[key] for task, key in keys.items()}
+
+    def rows_to(self, rows: IntArray, labels: Sequence[Any], which: IntArray) -> FloatArray:
+        """From each of `rows` to `labels[which[i]]`; not remembered."""
+        coded = self.data.coded
+        used, own = np.unique(coded.label[rows], return_inverse=True)
+        pool = [*coded.distinct[used], *labels]
+        first: dict[str, int] = {}
+        same = np.array([first.setdefault(self.kind.key(label), at) for at, label in enumerate(pool)])
+        try:
+            return self._compare(object_array(pool), same[own], same[len(used) + which])
+        except BadPairError as bad:
+            row = rows[bad.args[0]]
+            raise self._error(bad, coded.layout.task[row], self._worker(row), "the answer") from bad.__cause__
+
+    def between(self, task: int, a: Any, b: Any) -> float:
+        """Between two labels for this task that need not be any worker's."""
+        if self.kind.key(a) == self.kind.key(b):
+            return 0.0
+        try:
+            return float(self._compare(object_array([a, b]), np.array([0]), np.array([1]))[0])
+        except BadPairError as bad:
+            raise self._error(bad, task, "one answer", "another") from bad.__cause__
+
+    def matrix(self, task: int, extra_labels: Sequence[Any] = ()) -> FloatArray:
+        """Square: the task's rows, then the extra labels. No other task is computed."""
+        layout = self.data.coded.layout
+        rows, (first, last) = layout.rows(task), layout.pair_starts[task : task + 2]
+        n = rows.stop - rows.start
+        upper = np.triu_indices(n, 1)
+        square = np.zeros((n + len(extra_labels),) * 2)
+        if self._pairs is not None and last <= self._done:
+            square[upper] = self._pairs[first:last]
+        else:
+            square[upper] = self.rows(upper[0] + rows.start, upper[1] + rows.start)
+        for at, label in enumerate(extra_labels):
+            square[:n, n + at] = self.to_label(task, label)
+            square[n : n + at, n + at] = [self.between(task, other, label) for other in extra_labels[:at]]
+        return square + square.T
+
+    def _worker(self, row: int) -> str:
+        coded = self.data.coded
+        return f"worker {str(coded.workers[coded.layout.worker[row]])!r}"
+
+    def _error(self, bad: BadPairError, task: int, a: str, b: str) -> DistanceError:
+        name = str(self.data.coded.tasks[task])
+        return DistanceError(f"On task {name!r}, between {a} and {b}, the distance {bad.args[1]}")

@@ -1,0 +1,235 @@
+"""Saved models. docs/results.md describes the format, which every later release must open.
+
+Each name in the file is spelt out here, so that renaming a field in the package cannot change the format.
+"""
+
+import os
+import struct
+import tokenize
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import annowidgets
+from annowidgets.atomic import write_atomically
+from annowidgets.data.coded import object_array
+from annowidgets.data.features import Features
+from annowidgets.data.gold import Gold
+from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.errors import InputError, LabelError
+from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.beliefs import Beliefs
+from annowidgets.estimators.class_based import ClassEstimator
+from annowidgets.estimators.clustering import ClusteringDawidSkene
+from annowidgets.estimators.distance_based import DistanceEstimator
+from annowidgets.estimators.estimates import Estimates
+from annowidgets.estimators.fitted import fitted_model
+from annowidgets.estimators.mas import MAS
+from annowidgets.estimators.merging import Merged
+from annowidgets.models.mas.inference import Solution
+from annowidgets.storage.archive import Archive
+from annowidgets.storage.stored_data import get_data, put_data
+from annowidgets.storage.stored_values import MissingFunction, decode, encode, encode_setting
+
+ESTIMATORS = (
+    "MAS",
+    "SAD",
+    "BAU",
+    "RandomUser",
+    "ZenCrowd",
+    "MajorityVote",
+    "DawidSkene",
+    "ClusteringDawidSkene",
+)
+# These describe a machine, and a file from someone else must not choose where this one writes.
+_MACHINE_SETTINGS = ("cache", "n_jobs")
+_ESTIMATES = {
+    "labels/error": "error",
+    "tasks/answer_row": "answer_row",
+    "tasks/confidence": "confidence",
+    "tasks/difficulty": "difficulty",
+    "tasks/tie": "tie",
+    "tasks/gold": "is_gold",
+    "workers/skill": "skill",
+    "workers/skill_low": "skill_low",
+    "workers/skill_high": "skill_high",
+}
+_BELIEFS = {
+    "items/best": "best",
+    "items/tie": "tie",
+    "items/gold": "gold",
+    "items/posterior": "posterior",
+    "items/probability": "probability",
+}
+_DRAWS = {"worker_error": "log_error", "task_difficulty": "log_difficulty", "noise": "log_noise"}
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, struct.error, tokenize.TokenError, EOFError, OSError, RuntimeError,
+    LookupError, TypeError, ValueError, AttributeError,
+)  # fmt: skip
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> Path:
+    """Writes a fitted estimator (or a review's) with its data and gold. The user's functions are left out."""
+    model = fitted_model(model)
+    name = type(model).__name__
+    if name not in ESTIMATORS or type(model) is not getattr(annowidgets, name):
+        raise InputError(
+            f"Only the package's own estimators can be saved, not {name}. Use aw.write, or pickle."
+        )
+    settings = {key: value for key, value in model.get_params().items() if key not in _MACHINE_SETTINGS}
+    archive = Archive(
+        {"estimator": name, "settings": {key: encode_setting(v) for key, v in settings.items()}}
+    )
+    put_data(archive, model.data_)
+    _put_results(archive, model)
+    if isinstance(model, DistanceEstimator):
+        archive.record["distance_scale"] = encode(model.distance_scale_)
+        archive.arrays["labels/weight"] = model.weights_
+    if isinstance(model, MAS):
+        _put_mas(archive, model)
+    if isinstance(model, ClassEstimator):
+        _put_beliefs(archive, model.beliefs_)
+    if isinstance(model, ClusteringDawidSkene):
+        _put_clusters(archive, model)
+    return write_atomically(path, archive.to_bytes())
+
+
+def load(path: str | os.PathLike[str], *, distance: Any = None, features: Any = None) -> Any:
+    """The fitted estimator that `save` wrote. Nothing in the file is run.
+
+    If the model had a function of yours as its `distance` or `features`, its results open without it.
+    Give it again here to refit or explore.
+    """
+    try:
+        archive = Archive.open(path)
+        model = _unfitted(archive, {"distance": distance, "features": features})
+        model.data_ = get_data(archive)
+        _get_results(archive, model)
+        if isinstance(model, DistanceEstimator):
+            model.distances_ = LabelDistances(model.data_, model.distance)
+            model.distance_scale_ = float(decode(archive.record["distance_scale"]))
+            model.weights_ = _column(archive, model, "labels/weight")
+        if isinstance(model, MAS):
+            _get_mas(archive, model)
+        if isinstance(model, ClassEstimator):
+            _get_beliefs(archive, model)
+        if isinstance(model, ClusteringDawidSkene):
+            _get_clusters(archive, model)
+    except _DAMAGE as error:
+        if isinstance(error, InputError | PermissionError) and not isinstance(error, LabelError):
+            raise
+        raise InputError(f"{path} is damaged ({error}). Use another copy, or fit and save again.") from None
+    return model
+
+
+def _unfitted(archive: Archive, functions: dict[str, Any]) -> Estimator:
+    if (name := archive.record["estimator"]) not in ESTIMATORS:
+        raise ValueError(f"{name!r} is not an estimator")
+    stored = archive.record["settings"]
+    settings = {key: decode(value) for key, value in stored.items() if key not in _MACHINE_SETTINGS}
+    for key, function in functions.items():
+        if function is not None:
+            if not (callable(function) and isinstance(settings.get(key), MissingFunction)):
+                raise InputError(f"{key}= only gives back a function that the saved model had. Leave it out.")
+            settings[key] = function
+    return getattr(annowidgets, name)(**settings)
+
+
+def _column(archive: Archive, model: Estimator, name: str) -> Any:
+    """An array with a row for each label, task or worker, as its name says."""
+    layout = model.data_.coded.layout
+    lengths = {"labels": layout.n_labels, "tasks": layout.n_tasks, "workers": layout.n_workers}
+    return archive.array(name, lengths[name.partition("/")[0]])
+
+
+def _put_results(archive: Archive, model: Estimator) -> None:
+    estimates = model.estimates_
+    archive.record |= {
+        "answers": encode(estimates.answer.tolist()),
+        "gold": [[int(task), encode(label)] for task, label in model.gold_.labels.items()],
+        "unused_gold": encode(model.gold_.unused, str),
+        "loss_history": encode(list(estimates.loss_history)),
+        "notes": list(estimates.notes),
+    }
+    archive.arrays |= {name: getattr(estimates, field) for name, field in _ESTIMATES.items()}
+
+
+def _get_results(archive: Archive, model: Estimator) -> None:
+    record = archive.record
+    if len(record["answers"]) != model.data_.coded.layout.n_tasks:
+        raise ValueError("it does not have one answer a task")
+    model.gold_ = Gold({task: decode(label) for task, label in record["gold"]}, decode(record["unused_gold"]))
+    model.estimates_ = Estimates(
+        answer=object_array(decode(record["answers"])),
+        loss_history=tuple(decode(record["loss_history"])),
+        notes=tuple(record["notes"]),
+        **{field: _column(archive, model, name) for name, field in _ESTIMATES.items()},
+    )
+
+
+def _put_mas(archive: Archive, model: MAS) -> None:
+    archive.record |= {"inference": model.inference_, "diagnostics": encode(model.diagnostics_)}
+    archive.arrays["workers/error"] = model.worker_error_
+    if model.merged_ is not None:
+        archive.arrays |= {"tasks/merged_from": model.merged_.pick, "labels/share": model.merged_.shares}
+    if model.solution_ is not None and model.solution_.draws:
+        variables = model.posterior_["posterior"].data_vars
+        archive.arrays |= {
+            f"posterior/{name}": variables[name].to_numpy() for name in _DRAWS if name in variables
+        }
+        archive.arrays |= {f"sample_stats/{name}": values for name, values in model.solution_.stats.items()}
+
+
+def _get_mas(archive: Archive, model: MAS) -> None:
+    model.inference_, model.diagnostics_ = archive.record["inference"], decode(archive.record["diagnostics"])
+    model.worker_error_ = _column(archive, model, "workers/error")
+    model.merged_ = model.solution_ = None
+    if "labels/share" in archive.arrays:
+        merged = (_column(archive, model, name) for name in ("tasks/merged_from", "labels/share"))
+        model.merged_ = Merged(model.estimates_, *merged)
+    model.distance_unit_ = 1.0  # The saved draws are in the distance's own unit.
+    if draws := {_DRAWS[name]: np.log(values) for name, values in _group(archive, "posterior/").items()}:
+        model.solution_ = Solution({}, model.estimates_.loss_history, draws, _group(archive, "sample_stats/"))
+
+
+def _group(archive: Archive, prefix: str) -> dict[str, Any]:
+    return {
+        name.removeprefix(prefix): array for name, array in archive.arrays.items() if name.startswith(prefix)
+    }
+
+
+def _put_beliefs(archive: Archive, beliefs: Beliefs) -> None:
+    archive.record["classes"] = encode(beliefs.classes.tolist())
+    archive.arrays |= {name: getattr(beliefs, field) for name, field in _BELIEFS.items()}
+    if beliefs.candidates is not None:
+        archive.arrays["items/candidates"] = beliefs.candidates
+
+
+def _get_beliefs(archive: Archive, model: ClassEstimator) -> None:
+    n_items = model.items_.votes.n_items
+    model.beliefs_ = Beliefs(
+        classes=object_array(decode(archive.record["classes"])),
+        candidates=archive.arrays.get("items/candidates"),
+        **{field: archive.array(name, n_items) for name, field in _BELIEFS.items()},
+    )
+    vars(model)["warm_start_"] = None
+
+
+def _put_clusters(archive: Archive, model: ClusteringDawidSkene) -> None:
+    features = model.features_
+    archive.record |= {"features": list(features.names), "feature_notes": list(features.notes)}
+    archive.arrays |= {
+        "items/pattern": features.pattern,
+        "patterns/has_feature": features.table,
+        "votes/cluster": model.assignments_["cluster"].to_numpy(),
+    }
+
+
+def _get_clusters(archive: Archive, model: ClusteringDawidSkene) -> None:
+    record, votes, table = archive.record, model.items_.votes, archive.arrays["patterns/has_feature"]
+    pattern = archive.array("items/pattern", votes.n_items, len(table))
+    model.features_ = Features(tuple(record["features"]), pattern, table, tuple(record["feature_notes"]))
+    model.restore_clusters(archive.array("votes/cluster", len(votes.item), len(votes.item)))

@@ -1,0 +1,91 @@
+"""The annotations inside a saved model."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.coded import Coded, object_array
+from annowidgets.data.ids import id_key
+from annowidgets.data.reading import Reading
+from annowidgets.errors import AnnoWarning
+from annowidgets.models.core.layout import Layout
+from annowidgets.storage.archive import Archive
+from annowidgets.storage.stored_values import decode, decode_table, encode, encode_setting, encode_table
+
+
+def put_data(archive: Archive, data: Annotations) -> None:
+    coded = data.coded
+    dtype = data.label_series(coded.distinct, pd.RangeIndex(len(coded.distinct))).dtype
+    archive.record["data"] = {
+        "kind": encode_setting(data.kind_spec),
+        "tasks": encode(coded.tasks.tolist(), id_key),
+        "workers": encode(coded.workers.tolist(), id_key),
+        "labels": encode(coded.distinct.tolist()),
+        "label_example": encode(data.as_given(coded.distinct[0])),
+        "label_dtype": _encode_dtype(dtype),
+        "sources": None if data.tasks is None else encode_table(data.tasks),
+        "gold": [[coded.task_code(task), encode(label)] for task, label in data.gold.items()],
+        "origin": data.origin,
+        "format": data.format,
+        "columns": encode(data.columns, str),
+        "notes": data.notes,
+    }
+    archive.arrays |= {
+        "labels/task": coded.layout.task,
+        "labels/worker": coded.layout.worker,
+        "labels/label": coded.label,
+        "labels/input_row": coded.rows,
+    }
+
+
+def get_data(archive: Archive) -> Annotations:
+    stored = archive.record["data"]
+    kind, distinct = decode(stored["kind"]), object_array(decode(stored["labels"]))
+    tasks, workers = (
+        pd.Index(decode(stored[f"{role}s"]), name=role, tupleize_cols=False) for role in ("task", "worker")
+    )
+    n_labels = len(archive.arrays["labels/task"])
+    sizes = {"task": len(tasks), "worker": len(workers), "label": len(distinct), "input_row": n_labels}
+    task, worker, label, rows = (
+        archive.array(f"labels/{name}", n_labels, below).astype(np.intp) for name, below in sizes.items()
+    )
+    if task[0] != 0 or task[-1] != len(tasks) - 1 or not np.isin(np.diff(task), (0, 1)).all():
+        raise ValueError("its labels are not in the order of their tasks")
+
+    example = decode(stored["label_example"])
+    given = pd.Series(object_array([kind.as_given(one, example) for one in distinct]))
+    labels = _with_dtype(given, stored["label_dtype"]).take(label).reset_index(drop=True)
+    reading = Reading(
+        pd.DataFrame({"task": tasks[task], "worker": workers[worker], "label": labels}),
+        stored["origin"],
+        stored["format"],
+        locate=lambda row: f"label {row}",
+        tasks=None if stored["sources"] is None else decode_table(stored["sources"]),
+        gold={tasks[code]: decode(gold) for code, gold in stored["gold"]},
+        columns=decode(stored["columns"]),
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter(
+            "ignore", AnnoWarning
+        )  # They were given when the data was read, and are in its notes.
+        data = Annotations(reading, kind, missing=[])
+    # The file's own order stands, however a later release would sort the ids: all its arrays follow that.
+    data.coded = Coded(Layout(task, worker, len(tasks), len(workers)), tasks, workers, label, distinct, rows)
+    vars(data).pop("frame", None)
+    data.notes = list(stored["notes"])
+    return data
+
+
+def _encode_dtype(dtype: Any) -> Any:
+    if isinstance(dtype, pd.CategoricalDtype):
+        return {"categories": encode(dtype.categories.tolist(), str), "ordered": bool(dtype.ordered)}
+    return str(dtype) if dtype.kind in "biuf" else None
+
+
+def _with_dtype(labels: pd.Series, stored: Any) -> pd.Series:
+    if isinstance(stored, dict):
+        return labels.astype(pd.CategoricalDtype(decode(stored["categories"]), stored["ordered"]))
+    return labels.infer_objects() if stored is None else labels.astype(stored)

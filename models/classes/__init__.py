@@ -1,0 +1,1 @@
+"""Dawid-Skene and its clustering form: models of classes and tags."""

@@ -1,0 +1,1 @@
+"""What all families of models share: array types, the layout of labels, sums over partitions."""

@@ -1,0 +1,32 @@
+"""How a fit reads its data: only as sums over partitions of the tasks, which may lie on other machines."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, Self, TypeVar
+
+from annowidgets.models.mas.disagreement import Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Numbers and per-worker arrays that add up, field by field, over partitions."""
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: value + vars(other)[name] for name, value in vars(self).items()})
+
+
+Added = TypeVar("Added", bound=Sums)
+
+
+class Total(Protocol):
+    def __call__(self, function: Callable[..., Added], /, *arguments: Any) -> Added:
+        """The sum of `function(partition, *arguments)` over all partitions, each an `Evidence`."""
+
+
+def total_of(first: Evidence, *others: Evidence) -> Total:
+    """For partitions that are all in this process."""
+
+    def total(function: Callable[..., Added], /, *arguments: Any) -> Added:
+        return sum((function(other, *arguments) for other in others), function(first, *arguments))
+
+    return total

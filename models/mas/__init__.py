@@ -1,0 +1,1 @@
+"""Multidimensional annotation scaling and its baselines: models of any label that has a distance."""

@@ -1,0 +1,140 @@
+"""What the distances say before any model is fitted: their unit, their spread, each worker's plain record."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.sums import Sums, Total
+from annowidgets.models.mas.disagreement import Disagreement, Evidence, Scaled
+
+FLOOR = 0.003
+"""The least squared error, in units. Without it, workers who always agree would seem infinitely good."""
+
+_SATURATION = 0.55
+"""Near their ceiling distances stop growing, so a radius understates an error, by up to this share."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    unit: float
+    """A typical label's distance from the truth. The models work in multiples of it."""
+    identical: float
+    """The share of pairs of workers who gave the same label."""
+    discount: float
+    """See `Disagreement.scaled`."""
+    scale: float
+    """The distance at which an answer scores 0."""
+    stretch: float
+    """Turns a radius into an expected distance."""
+    unchecked: float
+    """The least distance to expect of a label that no other worker can bear out."""
+    level: float
+    """The mean of `Scaled.level`."""
+    task_scale: float
+    """The standard deviation of the tasks' log difficulty, less what chance explains."""
+    two_label_share: float
+    """Of the labels that have a peer, those that have only one."""
+    apart: FloatArray
+    """By worker: the sum of half the squared distances, in units, over the pairs where they differ."""
+    n_apart: FloatArray
+    dissent: FloatArray
+    """By worker: how much farther from their peers than the others on the same tasks, in units."""
+
+    @property
+    def loss_a_unit(self) -> float:
+        """The score that a radius of one unit is expected to cost."""
+        return self.stretch * self.unit / self.scale
+
+    def of(self, seen: Disagreement) -> Scaled:
+        return seen.scaled(self.unit, self.discount)
+
+
+@dataclass(frozen=True, eq=False)
+class _Census(Sums):
+    n_pairs: float
+    n_different: float
+    roots: float
+    distances: float
+    squares: float
+    largest: float
+
+    def __add__(self, other: Self) -> Self:
+        return replace(super().__add__(other), largest=max(self.largest, other.largest))
+
+
+@dataclass(frozen=True, eq=False)
+class _Spread(Sums):
+    n_tasks: float
+    level: float
+    logs: float
+    log_squares: float
+    chance: float
+    n_two: float
+    n_checked: float
+    apart: FloatArray
+    n_apart: FloatArray
+    dissent: FloatArray
+    n_labels: FloatArray
+
+
+def take_survey(total: Total, ceiling: float | None, is_score: bool) -> Survey:
+    """`ceiling` is the largest possible distance, if known; `is_score` says that it is 1 minus a score."""
+    census = total(_census)
+    largest = census.largest or 1.0
+    scale = 1.0 if is_score else ceiling or largest
+    # A mean of fourth roots: a few wild distances do not move it.
+    unit = (census.roots / census.n_different) ** 4 / 2**0.5 if census.n_different else scale / 2
+    # Where identical labels are rare they suggest copying or a shared slip; where common, a small choice.
+    identical = 1 - census.n_different / max(census.n_pairs, 1)
+    discount = round(0.6 * max(1 - 2.5 * identical, 0), 9)
+    spread = total(_spread, unit, discount)
+    n_tasks = max(spread.n_tasks, 1)
+    variance = (spread.log_squares - spread.logs**2 / n_tasks - spread.chance) / n_tasks
+    return Survey(
+        unit=unit,
+        identical=identical,
+        discount=discount,
+        scale=scale,
+        stretch=1 + _SATURATION * census.distances / max(census.n_pairs, 1) / max(ceiling or scale, largest),
+        unchecked=((census.squares + scale**2) / (census.n_pairs + 2)) ** 0.5,
+        level=spread.level / n_tasks or 1.0,
+        task_scale=max(variance, 0.1) ** 0.5 / 2,
+        two_label_share=spread.n_two / max(spread.n_checked, 1),
+        apart=spread.apart,
+        n_apart=spread.n_apart,
+        dissent=spread.dissent / (spread.n_labels + 1),
+    )
+
+
+def _census(part: Evidence) -> _Census:
+    vote, pairs = part.seen.pair_vote, part.seen.pairs
+    return _Census(
+        n_pairs=float(vote.sum()),
+        n_different=float(vote[pairs > 0].sum()),
+        roots=float((vote * np.sqrt(np.sqrt(pairs))).sum()),
+        distances=float((vote * pairs).sum()),
+        squares=float((vote * pairs**2).sum()),
+        largest=float(pairs.max(initial=0)),
+    )
+
+
+def _spread(part: Evidence, unit: float, discount: float) -> _Spread:
+    seen = part.seen
+    scaled, checked = seen.scaled(unit, discount), seen.n_voters > 1
+    logs = np.log(scaled.level[checked] + FLOOR)
+    to_peers = seen.over_pairs(seen.pair_vote * scaled.pairs) / seen.layout.vote
+    return _Spread(
+        n_tasks=float(checked.sum()),
+        level=float(scaled.level.sum()),
+        logs=float(logs.sum()),
+        log_squares=float((logs**2).sum()),
+        chance=float((2 / (seen.n_voters[checked] - 1)).sum()),
+        n_two=2.0 * float((seen.n_voters == 2).sum()),
+        n_checked=float(seen.n_voters[checked].sum()),
+        apart=seen.by_worker(seen.over_pairs(seen.pair_vote * scaled.squared.data)) / 2,
+        n_apart=seen.by_worker(seen.over_pairs(seen.pair_vote * (scaled.pairs > 0))),
+        dissent=seen.by_worker(seen.layout.vote * seen.centred(to_peers / np.maximum(seen.n_peers, 1))),
+        n_labels=seen.by_worker(seen.layout.vote),
+    )

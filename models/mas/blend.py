@@ -1,0 +1,121 @@
+"""A label's error: where it lies, blended with its worker's record as far as the data bear that out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.sums import Sums, Total
+from annowidgets.models.mas.agreement_statistics import FLOOR
+from annowidgets.models.mas.disagreement import Evidence
+from annowidgets.models.mas.em import (
+    Located,
+    Parameters,
+    WorkerSums,
+    around_centre,
+    locate,
+    log_variance_mode,
+)
+
+PRIOR_RECORD_SHARE = 0.3
+_PRIOR_TASKS = 200
+_STEADY_RECORD_SHARE = 0.28
+_PRIOR_PAIRS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Regression(Sums):
+    gram: FloatArray
+    moments: FloatArray
+    n_tasks: float
+
+
+def blended_error(
+    part: Evidence, parameters: Parameters, sums: WorkerSums, located: Located, record_share: float
+) -> FloatArray:
+    """By label, in the survey's unit."""
+    seen, task = part.seen, part.seen.layout.task
+    record = np.exp(_record(part, parameters, sums, located) / 2) * np.sqrt(located.task_variance)[task]
+    squared = located.squared
+    # The less the record foretells, the more a label's own place decides its weight in the centre.
+    if robustness := float(np.clip(4 * (_STEADY_RECORD_SHARE - record_share), 0, 0.8)):
+        squared = squared * _towards_mode(part, parameters, located, robustness)
+    error = (1 - record_share) * np.sqrt(squared) + record_share * record
+    return _settle_pairs(part, parameters, error) if (seen.n_voters == 2).any() else error
+
+
+def learn_record_share(total: Total, parameters: Parameters, sums: WorkerSums) -> float:
+    """Holds out each label in turn as a stand-in for gold, and sees which of the two predicts it."""
+    fit = total(_held_out_regression, parameters, sums)
+    if not np.trace(fit.gram) > 1e-12:
+        return PRIOR_RECORD_SHARE
+    own, record = np.linalg.solve(fit.gram + 1e-6 * np.trace(fit.gram) * np.eye(2), fit.moments).clip(1e-9)
+    share = record / (own + record)
+    return float((fit.n_tasks * share + _PRIOR_TASKS * PRIOR_RECORD_SHARE) / (fit.n_tasks + _PRIOR_TASKS))
+
+
+def _record(part: Evidence, parameters: Parameters, sums: WorkerSums, located: Located) -> FloatArray:
+    """By label: its worker's log γ² from their other tasks alone."""
+    seen, layout = part.seen, part.seen.layout
+    own = located.count * (located.squared + FLOOR) / located.task_variance[layout.task]
+    count = np.maximum(sums.count[layout.worker] - seen.with_repeats(located.count), 0)
+    squares = (sums.squares[layout.worker] - seen.with_repeats(own)) * (count > 1e-9)
+    return log_variance_mode(squares, count, parameters.mean, parameters.worker_scale)
+
+
+def _towards_mode(part: Evidence, parameters: Parameters, located: Located, robustness: float) -> FloatArray:
+    """By label: the factor on its squared error once outlying labels lose weight, as under heavy tails."""
+    seen, survey, layout = part.seen, parameters.survey, part.seen.layout
+    weights = _weights(part, parameters) / located.task_variance[layout.task]
+    variance = survey.of(seen).vote / weights
+    squares: list[FloatArray] = []
+    for _ in range(3):
+        excess = ((squares[-1] + FLOOR) / variance) ** robustness if squares else 1.0
+        squared, _, total = around_centre(seen, survey, weights / excess)
+        squares.append(squared + (1 / total)[layout.task])
+    return np.where(seen.n_peers > 1, squares[-1] / squares[0], 1.0)
+
+
+def _settle_pairs(part: Evidence, parameters: Parameters, error: FloatArray) -> FloatArray:
+    """Two labels cannot say which is wrong. Where most tasks have two, γ rests on little but itself,
+    and how far each worker usually is from others is the safer guide."""
+    seen, survey, layout = part.seen, parameters.survey, part.seen.layout
+    typical = (survey.apart.sum() + 1) / (survey.n_apart.sum() + 1)
+    plain = np.sqrt((survey.apart + _PRIOR_PAIRS * typical) / (survey.n_apart + _PRIOR_PAIRS))[layout.worker]
+    plain *= (seen.task_mean(error) / seen.task_mean(plain))[layout.task]
+    share = min(survey.two_label_share, 0.9) * (seen.n_peers == 1)
+    if parameters.gold is not None:
+        share /= 1 + 2 * seen.task_mean(parameters.gold.count[layout.worker])[layout.task]
+    return error ** (1 - share) * plain**share
+
+
+def _held_out_regression(part: Evidence, parameters: Parameters, sums: WorkerSums) -> _Regression:
+    """Regresses the distance to the held-out label on the radius without it, and on the record."""
+    seen, layout = part.seen, part.seen.layout
+    task, scaled, located = layout.task, parameters.survey.of(seen), locate(part, parameters)
+    log_record = _record(part, parameters, sums, located)
+    record = np.exp(log_record / 2) * np.sqrt(located.task_variance)[task]
+    pull = scaled.pull(located.share)
+    spread = seen.by_task(located.share * pull)[task]
+    centre_variance = (located.task_variance / seen.by_task(_weights(part, parameters)))[task]
+    # The better a worker, the better their label stands in for the truth.
+    trust = np.exp(-2 * (log_record - parameters.mean)) * (seen.n_peers > 1)
+    lost = np.minimum(seen.with_repeats(located.share), 1 - 1e-6)
+
+    products, totals = np.zeros((3, 3)), np.zeros((3, layout.n_labels))
+    for label, held in (layout.pairs, layout.pairs[::-1]):
+        rest = 1 - lost[held]
+        squared = (pull[label] - lost[held] * scaled.squared.data) / rest
+        squared -= (spread - 2 * lost * pull)[held] / (2 * rest**2)
+        radius = np.sqrt(np.maximum(squared, 0) + centre_variance[held] / rest)
+        columns, weight = (radius, record[label], scaled.pairs), seen.pair_vote * trust[held]
+        for at, column in enumerate(columns):
+            totals[at] += np.bincount(held, seen.pair_vote * column, layout.n_labels)
+            products[at] += [np.einsum("i,i,i", weight, column, other) for other in columns]
+    # Each held-out label has an intercept of its own: only the order within a task matters.
+    products -= totals * (trust / layout.vote / np.maximum(seen.n_peers, 1)) @ totals.T
+    return _Regression(products[:2, :2], products[:2, 2], float((seen.n_voters > 2).sum()))
+
+
+def _weights(part: Evidence, parameters: Parameters) -> FloatArray:
+    return parameters.survey.of(part.seen).vote * np.exp(-parameters.log_variance)[part.seen.layout.worker]

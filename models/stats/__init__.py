@@ -1,0 +1,1 @@
+"""Statistics that fit no model: agreement coefficients, and the test of what is a habit."""
