@@ -16,6 +16,7 @@ lint: $(VENV)/.has-dev js/node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	cd js && npm run --silent lint && npm run --silent typecheck && node build.mjs --check
 
 bundles: js/node_modules/.package-lock.json

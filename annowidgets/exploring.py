@@ -3,81 +3,15 @@
 import contextlib
 import os
 import sys
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from annowidgets.data.annotations import Annotations, as_annotations
-from annowidgets.errors import AnnoError, InputError
+from annowidgets.errors import InputError
 from annowidgets.estimators.registry import default_model, make_model
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.readers import read
 from annowidgets.review.given_gold import given_gold
-from annowidgets.review.guidance import Guidance
-
-
-class Review(Guidance):
-    """Data, gold and a model that refits as gold is marked. In a notebook it shows itself as the explorer."""
-
-    _widget: Any = None
-
-    @property
-    def widget(self) -> Any:
-        """The explorer, for use inside an ipywidgets layout."""
-        if self._widget is None:
-            if self.status.phase == "closed":
-                raise AnnoError("This review is closed: open another with aw.explore to see it.")
-            from annowidgets.widgets.explorer import Explorer
-
-            self._widget = Explorer(self)
-        return self._widget
-
-    def flags(self) -> pd.DataFrame:
-        """Workers who seem to answer at random, always alike, or by copying; each with the evidence."""
-        from annowidgets.analysis.flags import flag_workers
-
-        return flag_workers(self.model)
-
-    def export(self, path: str | os.PathLike[str], table: str = "answers", format: str | None = None) -> Path:
-        """Writes the "answers", "workers" or "annotations", once the model has learnt all the gold."""
-        from annowidgets.writers import write
-
-        write(self.wait().model, path, table=table, format=format)
-        return Path(path)
-
-    def report(self, path: str | os.PathLike[str], worker: Any = None) -> Path:
-        """Writes the findings as one HTML page; with `worker`, a feedback sheet for that worker alone."""
-        from annowidgets.report import write_report
-
-        write_report(self.wait().model, path, worker=worker)
-        return Path(path)
-
-    def close(self) -> None:
-        super().close()
-        if self._widget is not None:
-            self._widget.close()
-            self._widget = None
-
-    def __repr__(self) -> str:
-        layout = self.data.coded.layout
-        return (
-            f"<Review of {layout.n_labels:,} {self.data.kind} labels, {layout.n_tasks:,} tasks, "
-            f"{layout.n_workers:,} workers; {len(self.marks):,} gold; {self.model!r} {self.status.phase}>"
-        )
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return None if self.status.phase == "closed" else self.widget._repr_mimebundle_(**options)
-
-    def _ipython_display_(self) -> None:
-        if self.status.phase == "closed":
-            print(self)
-        else:
-            self.widget._ipython_display_()
-
-    def _display_(self) -> Any:
-        """marimo's hook."""
-        return repr(self) if self.status.phase == "closed" else self.widget
+from annowidgets.review.review import Review
 
 
 def explore(

@@ -1,4 +1,7 @@
+"""The order of imports is checked by import-linter, in `make lint`."""
+
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -6,49 +9,76 @@ from pathlib import Path
 import pytest
 
 import annowidgets as aw
+from annowidgets.kinds.registry import KINDS
 
 ROOT = Path(__file__).parent.parent
-LAYERS = [
-    {"errors", "progress"},
-    {"models"},
-    {"kinds"},
-    {"data"},
-    {"readers"},
-    {"estimators"},
-    {"analysis", "cards", "charts", "datasets", "report", "simulate", "writers"},
-    {"review"},
-    {"widgets"},
-    {"exploring"},
-    {"cli"},
-]
-HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
+MAY_NAME_KINDS = {"kinds", "readers", "writers", "simulate", "datasets"}
+KIND_CLASSES = {kind.__name__ for kind in KINDS.values()}
+KIND_NAME = re.compile(r"(.*[._])?kind(_spec)?(\.name|\.base_name|\.renderer)?")
 
 
-def imported_at_load(path):
-    for node in ast.parse(path.read_text("utf-8")).body:
-        if isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module
-        elif isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+def branches_on_a_kind(code):
+    """The lines that compare a kind with a name, look something up by its name, or use one kind's class."""
+
+    def is_kind(node):
+        return KIND_NAME.fullmatch(text := ast.unparse(node)) and not text.endswith("dtype.kind")
+
+    def is_kind_name(node):
+        return is_kind(node) and not isinstance(node, ast.Name)
+
+    def is_literal(node):
+        parts = node.elts if isinstance(node, ast.Tuple | ast.List | ast.Set) else [node]
+        return any(
+            getattr(part, "value", None) in KINDS or getattr(part, "id", "").isupper() for part in parts
+        )
+
+    for node in ast.walk(ast.parse(code)):
+        match node:
+            case ast.Compare(left, _, others):
+                found = any(map(is_kind, [left, *others])) and any(map(is_literal, [left, *others]))
+            case ast.Subscript(slice=key) | ast.Call(func=ast.Attribute(attr="get"), args=[key, *_]):
+                found = is_kind_name(key)
+            case ast.Match(subject):
+                found = is_kind(subject)
+            case ast.ImportFrom(module=str(module), names=names) if module.startswith("annowidgets.kinds"):
+                found = any(alias.name in KIND_CLASSES for alias in names)
+            case ast.Attribute(attr=name, value=ast.Name("kinds")):
+                found = name in KIND_CLASSES
+            case ast.Attribute(attr=name):
+                found = name == "base_name"
+            case _:
+                found = False
+        if found:
+            yield node.lineno
 
 
-def test_imports_point_one_way():
-    upward = [
-        (str(path.relative_to(ROOT)), module)
-        for path in (ROOT / "annowidgets").rglob("*.py")
-        if (home := path.relative_to(ROOT / "annowidgets").parts[0].removesuffix(".py")) in HEIGHT
-        for module in imported_at_load(path)
-        if module.startswith("annowidgets.") and HEIGHT.get(module.split(".")[1], 0) > HEIGHT[home]
+@pytest.mark.parametrize(
+    "code",
+    [
+        "data.kind == 'tags'",
+        "kind not in ('set', 'ranking')",
+        "model.data_.kind_spec.name in BLIND_KINDS",
+        "LEVELS.get(data.kind)",
+        "LEVELS[kind.name]",
+        "match data.kind:\n case 'text': pass",
+        "from annowidgets.kinds.tags import Tags",
+        "isinstance(kind, kinds.Tags)",
+    ],
+)
+def test_a_branch_on_a_kind_is_noticed(code):
+    assert list(branches_on_a_kind(code)) == [1]
+
+
+def test_only_kinds_and_formats_know_a_kind_by_name():
+    package = ROOT / "annowidgets"
+    files = [
+        path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in MAY_NAME_KINDS
     ]
-    assert upward == []
-
-
-def test_models_know_nothing_of_tables_or_widgets():
-    roots = {
-        module.split(".")[0] for path in (ROOT / "models").rglob("*.py") for module in imported_at_load(path)
-    }
-    assert "numpy" in roots
-    assert not roots & {"pandas", "pathlib", "ipywidgets", "anywidget", "altair"}
+    assert len(files) > 50
+    lines = [f"{path}:{line}" for path in files for line in branches_on_a_kind(path.read_text("utf-8"))]
+    in_template = re.compile(r"kind(\.name|\.renderer)? (==|!=|in|not in) |(get\(|\[)[\w.]*kind\b")
+    pages = [path for path in package.rglob("*.html") if in_template.search(path.read_text("utf-8"))]
+    assert [*lines, *pages] == []
 
 
 @pytest.mark.parametrize("name", aw.__all__)

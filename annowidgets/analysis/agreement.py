@@ -19,8 +19,6 @@ from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.stats.alpha import alpha, group_alphas, pairable_votes
 from annowidgets.wording import counted
 
-_USUAL_LEVEL = {"category": "nominal", "vector": "interval"}
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Agreement:
@@ -132,8 +130,8 @@ def agreement(
     data = as_annotations(fitted.get("data_", data), kind, None if named in LEVELS else distance)
     if known is not None and known.data is not data:
         known = None
-    if distance is None and (known is None or known.metric in ("exact", "euclidean")):
-        named = _USUAL_LEVEL.get(data.kind)
+    if distance is None:
+        named = data.kind_spec.measurement_level() if known is None else known.measurement_level
     if order is not None and named not in ("ordinal", "interval"):
         raise InputError("order= goes with distance='ordinal' or 'interval'.")
 

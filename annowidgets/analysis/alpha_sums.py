@@ -11,8 +11,7 @@ from annowidgets.distances.comparing import MOST_PAIRS
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.distances.spreading import job_count
 from annowidgets.errors import InputError, LabelError
-from annowidgets.kinds import Vector
-from annowidgets.kinds.cells import name_key, show
+from annowidgets.kinds.cells import as_point, name_key, show
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.stats import alpha
 from annowidgets.progress import with_progress
@@ -53,7 +52,7 @@ def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) ->
     coded = distances.data.coded
     for _ in with_progress(distances.compute(), "Agreement"):
         pass
-    if distances.kind.name == "vector" and distances.metric in ("euclidean", "manhattan"):
+    if distances.kind.measurement_level() == "interval" and distances.metric in ("euclidean", "manhattan"):
         points = _points(distances.data, distances.metric, None)[coded.label]
         if distances.metric == "manhattan" or points.shape[1] == 1:
             return Sums(distances.pairs, np.sum([alpha.absolute_totals(x, votes) for x in points.T], axis=0))
@@ -106,7 +105,7 @@ def _points(data: Annotations, level: str, order: Sequence[Any] | None) -> Float
             raise InputError(f"order= lacks the class {show(unknown[0])}; list every class, lowest first.")
         return np.array([[place[name_key(label)]] for label in labels], dtype=float)
     try:
-        parsed = labels.tolist() if data.kind == "vector" else list(map(Vector().parse, labels))
+        parsed = labels.tolist() if data.kind_spec.cell_type == "number" else list(map(as_point, labels))
         return np.array(parsed, dtype=float).reshape(len(labels), -1)
     except LabelError as error:
         raise InputError(f"distance={level!r} needs numbers, or order= with the classes: {error}") from None

@@ -89,7 +89,7 @@ def _pair_distances(distances: LabelDistances, left: IntArray, right: IntArray) 
     """A distance model has them already; other models never needed them."""
     coded = distances.data.coded
     layout = coded.layout
-    if distances.data.kind == "category" and distances.metric is not None:
+    if distances.measurement_level == "nominal":
         return (coded.label[left] != coded.label[right]).astype(float)
     if layout.pair_starts[-1] > 10 * MOST_PAIRS:
         return distances.rows(left, right)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from annowidgets.analysis.scoring import Scorer, Scores
 from annowidgets.data.annotations import Annotations, as_annotations
-from annowidgets.data.gold import Gold, is_whole, match_gold
+from annowidgets.data.gold import Gold, match_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.registry import make_model
@@ -96,8 +96,7 @@ def _named(models: Any) -> dict[str, Any]:
 
 
 def _defaults(data: Annotations) -> dict[str, Any]:
-    by_class = data.kind in ("category", "tags")
-    return _named(["majority-vote", "dawid-skene", "clustering"] if by_class else ["sad", "bau", "mas"])
+    return _named(list(dict.fromkeys([*data.kind_spec.baseline_models, data.kind_spec.default_model])))
 
 
 def _first_setting(estimators: list[Estimator], name: str) -> Any:
@@ -113,7 +112,7 @@ def _as_contender(model: Any, distance: Any) -> Any:
 
 def _scorable_gold(data: Annotations, gold: Any, fitted: list[Estimator]) -> dict[int, Any]:
     labels = match_gold(data, data.gold if gold is None else read_gold(gold, data)).labels
-    whole = {task: label for task, label in labels.items() if is_whole(data, label)}
+    whole = {task: label for task, label in labels.items() if data.kind_spec.is_whole(label)}
     if len(whole) < len(labels):
         warn(f"Left out {counted(len(labels) - len(whole), 'task')} with gold for only some tokens.")
     seen = {

@@ -1,6 +1,5 @@
 """Workers who answer at random, always give one answer, or copy each other; each with the evidence."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,7 +17,6 @@ from annowidgets.models.core.arrays import IntArray
 from annowidgets.wording import shown, warn
 
 CONSTANT_SHARE, CONSTANT_CHANCE = 0.9, 1e-3
-_TAGGED_WORD = re.compile(r" ?\([^()]*\)")
 
 
 def flag_workers(model: Any) -> pd.DataFrame:
@@ -70,13 +68,7 @@ def _references(
 def _answer_codes(data: Annotations) -> tuple[IntArray, list[Any]]:
     """By row, a code that is equal for "the same answer": one tag on every token, one shape of tree."""
     coded = data.coded
-    if data.kind == "tags":
-        names = [
-            f"{tags[0]} on every token" if len(set(tags)) == 1 else " ".join(tags) for tags in coded.distinct
-        ]
-    elif data.kind == "tree":
-        names = [f"the shape {_TAGGED_WORD.sub('', tree)}" for tree in coded.distinct]
-    else:
+    if None in (names := list(map(data.kind_spec.outline_of, coded.distinct))):
         return coded.label, list(coded.distinct)
     codes, distinct = pd.factorize(np.array(names, dtype=object))
     return codes[coded.label], list(distinct)

@@ -27,7 +27,7 @@ class _Records(NamedTuple):
 def find_guessing(distances: LabelDistances, rows: IntArray, reference: IntArray) -> list[tuple[int, str]]:
     """Worker codes with their evidence. `reference` holds the best other row of each row's task."""
     coded, layout = distances.data.coded, distances.data.coded.layout
-    is_class = distances.data.kind == "category" and distances.metric is not None
+    is_class = distances.measurement_level == "nominal"
     if not len(rows):
         return []
     kept, own, by_chance = (_class_distances if is_class else _sampled_distances)(distances, rows, reference)

@@ -10,8 +10,6 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.distances.comparing import BadPairError, Comparer
 from annowidgets.errors import DistanceError
-from annowidgets.kinds.tags import tags_to_spans
-from annowidgets.kinds.tokens import tokenize
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.wording import shown
 
@@ -61,17 +59,16 @@ class Scorer:
         return SCORE_NAMES.get(self.metric, f"1 − {self.metric} distance")
 
     def __call__(self, labels: Sequence[Any], task: IntArray) -> Scores:
-        gold, weight = [self.gold[code] for code in task.tolist()], np.ones(len(task))
+        gold = [self.gold[code] for code in task.tolist()]
+        weight: FloatArray = np.ones(len(task))
         if self.score is not None:
             return Scores(np.array(list(map(self._own_score, labels, gold, task))), weight)
-        if self.metric in ("wer", "cer"):
-            return Scores(1 - _error_rates(labels, gold, self.metric), weight)
-        if self.metric == "entity_f1":
-            weight = np.array(
-                [len(tags_to_spans(a)) + len(tags_to_spans(b)) for a, b in zip(labels, gold, strict=True)],
-                float,
-            )
-        kind, both, rows = self.data.kind_spec, object_array([*labels, *gold]), np.arange(len(task))
+        kind = self.data.kind_spec
+        if self.metric is not None:
+            weight = kind.score_weights(labels, gold, self.metric)
+            if (scores := kind.gold_scores(labels, gold, self.metric)) is not None:
+                return Scores(scores, weight)
+        both, rows = object_array([*labels, *gold]), np.arange(len(task))
         try:
             apart = Comparer(self.data, self.distance)(both, rows, rows + len(rows))
         except BadPairError as bad:
@@ -90,17 +87,3 @@ class Scorer:
 
     def _failure(self, task: int, what: str) -> DistanceError:
         return DistanceError(f"Against the gold for task {shown(self.data.coded.tasks[task])}, {what}")
-
-
-def _error_rates(labels: Sequence[str], gold: Sequence[str], metric: str) -> FloatArray:
-    """Over the gold's length alone, where the distance of that name averages both directions."""
-    from rapidfuzz.distance import Levenshtein
-
-    texts: list[Any] = [*labels, *gold]
-    if metric == "wer":
-        tokens = tokenize(texts, punctuation=False)
-        texts = [ids.tolist() for ids in np.split(tokens.ids, np.cumsum(tokens.sizes)[:-1])]
-    else:
-        texts = [" ".join(text.lower().split()) for text in texts]
-    pairs = zip(texts[: len(labels)], texts[len(labels) :], strict=True)
-    return np.array([Levenshtein.distance(a, b) / len(b) if b else float(bool(a)) for a, b in pairs])

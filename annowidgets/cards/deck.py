@@ -13,9 +13,9 @@ from annowidgets.cards.records import Cluster, Confusion, Example, GoldMark, Wor
 from annowidgets.data.ids import id_key
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.classes.calibration import wilson_interval
 from annowidgets.models.core.arrays import IntArray
 from annowidgets.models.stats.findings import Rule
+from annowidgets.models.stats.intervals import wilson_interval
 from annowidgets.wording import shown
 
 _MOST_CLASSES = 12

@@ -24,7 +24,7 @@ _CONTEXT_TOKENS, _CONTEXT_CHARACTERS, _TEXT_CHARACTERS = 12, 80, 300
 
 def has_cards(data: Annotations) -> bool:
     """Cards are for classes, tags, and spans with their text."""
-    return data.kind == "category" or has_tokens(data)
+    return data.kind_spec.is_class or has_tokens(data)
 
 
 class Ledger:
@@ -43,7 +43,7 @@ class Ledger:
             gold = self.items.encode(self.data, model.gold_.labels)[0]
             self.confidence = np.where(gold == NO_GOLD, model.estimates_.confidence[self.items.task], 1.0)
         else:
-            remedy = " Give tasks= with each task's text." if self.data.kind == "spans" else ""
+            remedy = " Give tasks= with each task's text." if self.data.kind_spec.marks_characters else ""
             raise InputError(
                 f"Worker cards are for classes, tags and spans with text, not {self.data.kind}.{remedy}"
             )

@@ -10,7 +10,7 @@ from annowidgets.analysis.embedding import distances_of, embed_task
 from annowidgets.charts.display import offline
 from annowidgets.charts.lookup import position
 from annowidgets.charts.style import BLUE, GOLD, GREY, INK, LIGHT_GRID, ORANGE
-from annowidgets.data.gold import is_whole, match_gold
+from annowidgets.data.gold import match_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.readers import read_gold
@@ -48,7 +48,7 @@ def quality(model: Any, truth: Any) -> alt.Chart:
     held_out = {
         task: label
         for task, label in match_gold(data, read_gold(truth, data)).labels.items()
-        if task not in model.gold_.labels and is_whole(data, label)
+        if task not in model.gold_.labels and data.kind_spec.is_whole(label)
     }
     if not held_out:
         raise InputError("charts.quality needs the truth for tasks that the model did not have as gold.")

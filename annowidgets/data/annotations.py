@@ -1,8 +1,11 @@
 """Several workers' labels for each task, validated."""
 
+from collections import Counter
+from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,10 +24,13 @@ from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.values import as_number, typed_ids
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind
+from annowidgets.kinds.cells import name_order
 from annowidgets.kinds.registry import kind_of_metric
-from annowidgets.kinds.tags import Tags
 from annowidgets.models.core.arrays import ObjectArray
 from annowidgets.wording import shown, warn
+
+_MOST_NAMES, _LABELS_READ_FOR_NAMES = 60, 5_000
+Derived = TypeVar("Derived")
 
 
 class Annotations:
@@ -72,7 +78,7 @@ class Annotations:
         self._kind_was_named = (kind or reading.kind) is not None
         chosen = None if (kind := kind or reading.kind) is None else get_kind(kind)
 
-        labels = raw_labels(reading, None if chosen is None else chosen.name, missing, notes)
+        labels = raw_labels(reading, chosen, missing, notes)
         coded, reading = encode_rows(reading, labels, repeats, notes)
         self.tasks = self._read_sources(reading, coded.tasks, tasks)
         source = None if self.tasks is None else self.source
@@ -110,6 +116,16 @@ class Annotations:
         """What was assumed or left out, one sentence each."""
         return [*self._notes, *summary.separate_groups(self.coded)]
 
+    @cached_property
+    def vocabulary(self) -> list[Any]:
+        """The commonest classes, tags, members or types, which editors offer and drawings colour."""
+        counts, names = np.bincount(self.coded.label), Counter[Any]()
+        shuffled = np.random.default_rng(0).permutation(len(counts))
+        for code in shuffled[np.argsort(-counts[shuffled], kind="stable")[:_LABELS_READ_FOR_NAMES]]:
+            for name in self.kind_spec.names_in(self.coded.distinct[code]):
+                names[name] += counts[code]
+        return sorted((name for name, _ in names.most_common(_MOST_NAMES)), key=name_order)
+
     def source(self, task: Any) -> Source:
         """What the workers saw for this task; empty if nothing came with the data."""
         rows, columns = self._source_cells
@@ -123,7 +139,7 @@ class Annotations:
 
     def label_series(self, labels: ObjectArray, index: pd.Index) -> pd.Series:
         """Labels as a Series of the type that the caller's own had."""
-        if not isinstance(self._example, str | int | float) and self.kind != "object":
+        if not isinstance(self._example, str | int | float) and self.kind_spec.cell_type != "python object":
             labels = object_array([label if label is None else self.as_given(label) for label in labels])
         return self._typed(labels).set_axis(index)
 
@@ -131,14 +147,21 @@ class Annotations:
         """A label from outside the table, such as gold, validated and spelt as the table's own are."""
         kind, code = self.kind_spec, self.coded.task_code(task)
         length = None if code is None else kind.length(self.coded.labels_of(code)[0])
-        if isinstance(kind, Tags):
-            return kind.parse_partial(label, self.source(task), length)
-        parsed = kind.parse(label, self.source(task))
-        if length is not None and kind.length(parsed) != length:
-            raise LabelError(
-                f"It has length {kind.length(parsed)}, but this task's labels have length {length}."
-            )
-        return self._as_own_class(parsed) if self.kind == "category" else parsed
+        parsed = kind.parse_gold(label, self.source(task), length)
+        return self._as_own_class(parsed) if kind.is_class else parsed
+
+    def derived(self, build: Callable[[Self], Derived]) -> Derived:
+        """`build(self)`, worked out once and kept as long as these annotations are."""
+        known = vars(self).setdefault("_derived", {})
+        if build not in known:
+            known[build] = build(self)
+        return known[build]
+
+    def recoded(self, coded: Coded) -> Self:
+        """The same labels under other codes, as when several partitions must share theirs."""
+        other = copy(self)
+        other.coded = coded
+        return other
 
     def with_kind(self, kind: str | Kind) -> Self:
         """The same labels read as another kind."""
@@ -170,7 +193,7 @@ class Annotations:
         return summary.as_html(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        rebuilt = ("frame", "_source_cells", "_other_kinds")
+        rebuilt = ("frame", "_source_cells", "_other_kinds", "_classes", "_derived")
         return {name: value for name, value in vars(self).items() if name not in rebuilt}
 
     @cached_property
@@ -180,7 +203,7 @@ class Annotations:
 
     def _typed(self, labels: Any) -> pd.Series:
         series, dtype = pd.Series(labels, dtype=object), self._dtype
-        if isinstance(dtype, pd.CategoricalDtype) and self.kind in ("category", "text"):
+        if isinstance(dtype, pd.CategoricalDtype) and self.kind_spec.cell_type in ("name", "free text"):
             new = pd.Index(series.dropna().unique()).difference(dtype.categories, sort=False)
             classes = dtype.categories.append(new.infer_objects()) if len(new) else dtype.categories
             return series.astype(pd.CategoricalDtype(classes, dtype.ordered))
@@ -243,6 +266,11 @@ def as_annotations(data: Any, kind: str | Kind | None = None, distance: Any = No
     implied = kind_of_metric(distance) if isinstance(distance, str) else None
     if not isinstance(data, Annotations):
         return Annotations(data, kind=kind or ("object" if callable(distance) else implied))
-    if kind is None and implied is not None and not data._kind_was_named:
+    if (
+        kind is None
+        and implied
+        and not data._kind_was_named
+        and not isinstance(data.kind_spec, type(implied))
+    ):
         kind = implied.name
     return data if kind is None else data.with_kind(kind)

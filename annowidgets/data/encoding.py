@@ -12,7 +12,7 @@ from annowidgets.data.ids import encode_ids
 from annowidgets.data.limits import limits
 from annowidgets.data.raw_labels import RawLabels
 from annowidgets.data.reading import Reading
-from annowidgets.data.spelling import MOST_COMPARED, class_names, tidy_name, warn_of_twins
+from annowidgets.data.spelling import MOST_COMPARED, tidy_name, warn_of_twins
 from annowidgets.data.strings import id_order, order_of_strings
 from annowidgets.data.tables.json_text import gc_paused
 from annowidgets.data.values import typed_ids
@@ -25,8 +25,6 @@ from annowidgets.wording import counted, listed, shown
 
 REPEATS = ("keep", "first", "last")
 _FEW_VALUES = 20
-_BLIND_KINDS = ("category", "text", "vector", "object", "set", "ranking", "tree")
-"""Kinds whose `parse` never looks at what the workers saw."""
 
 
 def encode_rows(reading: Reading, labels: RawLabels, repeats: str, notes: list[str]) -> tuple[Coded, Reading]:
@@ -111,7 +109,7 @@ def choose_kind(coded: Coded, reading: Reading, source: Callable[[Any], Source] 
     kind, sentence = guess_kind(
         values[coded.label[rows]].tolist(), sources or None, layout.task[rows].tolist()
     )
-    if kind.name == "vector" and isinstance(reading.frame["label"].dtype, pd.CategoricalDtype):
+    if kind.cell_type == "number" and isinstance(reading.frame["label"].dtype, pd.CategoricalDtype):
         return get_kind("category"), "Read the labels as category, because their column is categorical."
     return kind, sentence
 
@@ -120,19 +118,19 @@ def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[A
     """Parses each distinct label once, or once a task where what the workers saw decides what is valid."""
     codes, raw, layout = coded.label, coded.distinct, coded.layout
     if (
-        kind.name == "text"
+        kind.keeps_strings
         and pd.api.types.infer_dtype(raw) == "string"
         and reading.frame["label"].dtype != object
     ):
         return coded  # Arrow strings are valid texts, and are distinct and sorted already.
     sources: list[Any] = [None] * len(raw)
-    if source is not None and kind.name not in _BLIND_KINDS:
+    if source is not None and kind.needs_source:
         codes, pairs = pd.factorize(layout.task * len(raw) + codes)
         raw = raw[pairs % len(raw)]
         by_task = [source(task) for task in coded.tasks.tolist()]
         sources = [by_task[task] for task in (pairs // len(coded.distinct)).tolist()]
-    if reading.untyped and kind.name in ("category", "object"):
-        raw = _as_typed(raw, literals=kind.name == "object")
+    if reading.untyped and kind.cell_type in ("name", "python object"):
+        raw = _as_typed(raw, literals=kind.cell_type == "python object")
     parsed, failures = [], {}
     with gc_paused():
         for position, (value, seen) in enumerate(zip(raw, sources, strict=True)):
@@ -152,7 +150,8 @@ def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[A
         rows = rows[sort_rows(layout.task.copy(), layout.worker.copy(), label)]
     coded = replace(coded, label=label, distinct=distinct, rows=rows)
     _check_lengths(coded, kind, reading)
-    warn_of_twins(class_names(distinct, kind.name), "classes")
+    names = {name for label in distinct[:MOST_COMPARED] for name in kind.names_in(label)}
+    warn_of_twins(sorted(names, key=str), "classes")
     return coded
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -41,20 +40,17 @@ class Features:
         return csr_array(self.table).astype(float)
 
 
-_defaults: WeakKeyDictionary[Annotations, Features] = WeakKeyDictionary()
-
-
 def features_of(data: Annotations, features: Any = None) -> Features:
     """The features that `ClusteringDawidSkene(features=...)` describes; by default, from `tasks=`."""
-    items = items_of(data)
-    if features is not None:
-        return _gather(items, _own_columns(data, items, features))
-    if data not in _defaults:
-        if items.are_tokens:
-            _defaults[data] = _gather(items, *token_columns(data, items))
-        else:
-            _defaults[data] = _gather(items, _task_columns(data))
-    return _defaults[data]
+    if features is None:
+        return data.derived(_default_features)
+    return _gather(items_of(data), _own_columns(data, items_of(data), features))
+
+
+def _default_features(data: Annotations) -> Features:
+    if (items := items_of(data)).are_tokens:
+        return _gather(items, *token_columns(data, items))
+    return _gather(items, _task_columns(data))
 
 
 def _gather(items: Items, columns: list[Column], notes: tuple[str, ...] = ()) -> Features:

@@ -21,11 +21,6 @@ class Gold:
     """Gold for tasks that the data does not have, by task id, as it was given."""
 
 
-def is_whole(data: Annotations, gold: Any) -> bool:
-    """False for gold on only some of a task's tokens."""
-    return data.kind != "tags" or None not in gold
-
-
 def parse_gold(data: Annotations, task: Any, label: Any) -> Any:
     try:
         if is_missing(label):
@@ -51,7 +46,7 @@ def match_gold(data: Annotations, true_labels: Any) -> Gold:
             unused[task] = label
             continue
         parsed = parse_gold(data, task, label)
-        if data.kind == "tags" and all(tag is None for tag in parsed):
+        if data.kind_spec.tag_per_token and all(tag is None for tag in parsed):
             continue
         if code in labels:
             parsed = _reconciled(data, task, labels[code], parsed)
@@ -65,10 +60,11 @@ def match_gold(data: Annotations, true_labels: Any) -> Gold:
 
 def _by_task(data: Annotations, true_labels: Any) -> Iterator[tuple[Any, Any]]:
     tokens: dict[str, dict[Any, Any]] = {}
+    blank_is_label = data.kind_spec.cell_type == "free text"
     for task, label in true_labels.items():
-        if is_missing(label) or (isinstance(label, str) and not label.strip() and data.kind != "text"):
+        if is_missing(label) or (isinstance(label, str) and not label.strip() and not blank_is_label):
             continue
-        by_token = data.kind == "tags" and isinstance(task, tuple) and len(task) == 2
+        by_token = data.kind_spec.tag_per_token and isinstance(task, tuple) and len(task) == 2
         if by_token and data.coded.task_code(task) is None:
             tokens.setdefault(id_key(task[0]), {})[task[1]] = label
         else:
@@ -78,7 +74,7 @@ def _by_task(data: Annotations, true_labels: Any) -> Iterator[tuple[Any, Any]]:
 
 def _reconciled(data: Annotations, task: Any, first: Any, second: Any) -> Any:
     """One task's gold, given twice: as 7 and as "7", or whole and by token."""
-    if data.kind == "tags":
+    if data.kind_spec.tag_per_token:
         return parse_gold(data, task, [new or old for old, new in zip(first, second, strict=True)])
     if data.kind_spec.key(first) != data.kind_spec.key(second):
         raise InputError(
@@ -88,7 +84,7 @@ def _reconciled(data: Annotations, task: Any, first: Any, second: Any) -> Any:
 
 
 def _warn_of_new_classes(data: Annotations, gold: Gold) -> None:
-    if data.kind != "category" or not gold.labels:
+    if not data.kind_spec.is_class or not gold.labels:
         return
     key = data.kind_spec.key
     used = set(map(key, data.coded.distinct))

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -145,20 +144,20 @@ class Items:
         return opens
 
 
-_known: WeakKeyDictionary[Annotations, Items] = WeakKeyDictionary()
-
-
 def items_of(data: Annotations, binary: bool = False) -> Items:
     """Made once for each data set. Labels of other kinds are classes, the same only if they are equal."""
-    if data not in _known:
-        _known[data] = (_tokens(data) if has_tokens(data) else None) or _tasks(data)
-    return _known[data].binary if binary and _known[data].are_tokens else _known[data]
+    items = data.derived(_items)
+    return items.binary if binary and items.are_tokens else items
+
+
+def _items(data: Annotations) -> Items:
+    return (_tokens(data) if has_tokens(data) else None) or _tasks(data)
 
 
 def has_tokens(data: Annotations) -> bool:
-    if data.kind != "spans":
-        return data.kind == "tags"
-    return all(isinstance(text, str) for text in source_column(data, "text"))
+    if data.kind_spec.marks_characters:
+        return all(isinstance(text, str) for text in source_column(data, "text"))
+    return data.kind_spec.tag_per_token
 
 
 def source_column(data: Annotations, name: str) -> list[Any]:
@@ -181,7 +180,7 @@ def _tokens(data: Annotations) -> Items | None:
     coded, layout = data.coded, data.coded.layout
     texts, tokens = source_column(data, "text"), source_column(data, "tokens")
     sequences, which, bounds = coded.distinct.tolist(), coded.label, None
-    if data.kind == "spans":
+    if data.kind_spec.marks_characters:
         by_task = [
             _token_bounds(text, tokens[task], coded.labels_of(task)) for task, text in enumerate(texts)
         ]

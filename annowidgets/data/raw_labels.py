@@ -16,8 +16,10 @@ from annowidgets.data.limits import limits
 from annowidgets.data.reading import Reading
 from annowidgets.data.strings import encode_strings, factorize, renumber
 from annowidgets.data.tables.json_text import nesting_depth
-from annowidgets.data.values import MISSING_WORDS, as_number, as_numbers
+from annowidgets.data.values import as_number, as_numbers
 from annowidgets.errors import InputError
+from annowidgets.kinds import Kind
+from annowidgets.kinds.cells import MISSING_WORDS
 from annowidgets.models.core.arrays import IntArray, ObjectArray
 from annowidgets.wording import counted, listed, shown, warn
 
@@ -58,17 +60,18 @@ class RawLabels:
         return int(np.argmax(self.codes == position))
 
 
-def raw_labels(reading: Reading, kind: str | None, missing: Any, notes: list[str]) -> RawLabels:
+def raw_labels(reading: Reading, kind: Kind | None, missing: Any, notes: list[str]) -> RawLabels:
     """`missing` holds the values that stand for no label; None leaves that to the usual words."""
-    labels = _distinct(reading.frame["label"], by_identity=kind == "object")
-    _check_limits(labels, reading, kind)
+    cell = _cell_type(kind)
+    labels = _distinct(reading.frame["label"], by_identity=cell == "python object")
+    _check_limits(labels, reading, cell)
     texts = {
         int(position): value.strip()
         for position in np.flatnonzero(labels.sizes < 12)
         if isinstance(value := labels.values[position], str)
     }
     # Only where a text can be told from a gap, and was asked for, is an empty one an answer.
-    gaps = [] if kind == "text" and not reading.untyped else [i for i, text in texts.items() if not text]
+    gaps = [] if cell == "free text" and not reading.untyped else [i for i, text in texts.items() if not text]
     if missing is None:
         words = [i for i, text in texts.items() if text.lower() in MISSING_WORDS]
         gaps += _missing_words(labels, words, gaps, reading, kind, notes)
@@ -77,9 +80,13 @@ def raw_labels(reading: Reading, kind: str | None, missing: Any, notes: list[str
         scalars = ((i, value) for i, value in enumerate(labels.values) if not isinstance(value, _LISTS))
         gaps += [i for i, value in scalars if id_key(value).strip() in named]
     labels.drop(gaps)
-    if kind != "text" and len(labels.values):
-        _recognise_numbers(labels, reading, kind, notes)
+    if cell not in ("free text", "structure") and len(labels.values):
+        _recognise_numbers(labels, reading, cell, notes)
     return labels
+
+
+def _cell_type(kind: Kind | None) -> str | None:
+    return None if kind is None else kind.cell_type
 
 
 def _distinct(column: pd.Series, by_identity: bool) -> RawLabels:
@@ -150,7 +157,7 @@ def _depth(cell: Any) -> int:
     return depth
 
 
-def _check_limits(labels: RawLabels, reading: Reading, kind: str | None) -> None:
+def _check_limits(labels: RawLabels, reading: Reading, cell: str | None) -> None:
     def place(position: Any) -> str:
         return reading.place(labels.first_row(position))
 
@@ -158,9 +165,9 @@ def _check_limits(labels: RawLabels, reading: Reading, kind: str | None) -> None
         longest = labels.sizes.argmax()
         size = int(labels.sizes[longest])
         limits.check("label_length", size, f"{place(longest)}: the label has {size:,} characters")
-    for position in np.flatnonzero(labels.sizes > limits.nesting_depth) if kind != "text" else ():
+    for position in np.flatnonzero(labels.sizes > limits.nesting_depth) if cell != "free text" else ():
         value = labels.values[position]
-        text = value.lstrip() if isinstance(value, str) else _fingerprint(value, kind == "object")[0]
+        text = value.lstrip() if isinstance(value, str) else _fingerprint(value, cell == "python object")[0]
         if text.startswith(("[", "(", "{")) and sum(map(text.count, "[({")) > limits.nesting_depth:
             depth = nesting_depth(text.encode(errors="replace"))
             if depth > limits.nesting_depth:
@@ -169,7 +176,12 @@ def _check_limits(labels: RawLabels, reading: Reading, kind: str | None) -> None
 
 
 def _missing_words(
-    labels: RawLabels, words: list[int], gaps: list[int], reading: Reading, kind: str | None, notes: list[str]
+    labels: RawLabels,
+    words: list[int],
+    gaps: list[int],
+    reading: Reading,
+    kind: Kind | None,
+    notes: list[str],
 ) -> list[int]:
     if not words:
         return []
@@ -177,32 +189,30 @@ def _missing_words(
     spelt, count = [labels.values[i].strip() for i in words], counted(labels.n_rows(words), "label")
     numbers = len(others) and any(as_numbers(others, mark) for mark in ".,")
     lists = len(others) and all(isinstance(v, _LISTS) or str(v).lstrip()[:1] in "[({" for v in others)
-    if kind != "text" and (numbers or lists or kind not in (None, "category", "object", "set")):
+    if _cell_type(kind) != "free text" and (numbers or lists or (kind and not kind.na_can_be_label)):
         notes.append(f"{listed(spelt)} ({count}) was taken as missing; missing=[] keeps it as a label.")
         return words
     notes.append(f"{listed(spelt)} ({count}) was kept as a label; missing={spelt!r} leaves it out.")
     return []
 
 
-def _recognise_numbers(labels: RawLabels, reading: Reading, kind: str | None, notes: list[str]) -> None:
+def _recognise_numbers(labels: RawLabels, reading: Reading, cell: str | None, notes: list[str]) -> None:
     values = labels.values
-    if kind in ("set", "ranking", "tags", "tree", "spans", "boxes"):
-        return
-    if not reading.untyped and kind != "vector":
+    if not reading.untyped and cell != "number":
         # Among real numbers, "3" is the number too: a spreadsheet's cell was formatted as text.
-        if kind == "object" or pd.api.types.infer_dtype(values) not in ("mixed", "mixed-integer"):
+        if cell == "python object" or pd.api.types.infer_dtype(values) not in ("mixed", "mixed-integer"):
             return
         if not any(isinstance(value, int | float) for value in values):
             return
     point = None if reading.decimal_named and reading.decimal == "," else as_numbers(values, ".")
     comma = None if reading.decimal_named and reading.decimal == "." else as_numbers(values, ",")
     if point is None and comma is None:
-        return _warn_of_odd_words(labels, reading, kind)
+        return None if cell else _warn_of_odd_words(labels, reading)
     if point != comma and not reading.decimal_named:
         marked = [i for i, value in enumerate(values) if isinstance(value, str) and "," in value]
         # "1,234" may be a thousand or a little over one; in a file with commas "1,2" may be two classes.
         both = point and comma and (marked or reading.decimal == ",")
-        if both or (point is None and reading.decimal is None and kind != "vector"):
+        if both or (point is None and reading.decimal is None and cell != "number"):
             doubtful = (marked or [i for i, value in enumerate(values) if _EITHER_WAY.fullmatch(str(value))])[
                 0
             ]
@@ -216,9 +226,9 @@ def _recognise_numbers(labels: RawLabels, reading: Reading, kind: str | None, no
     labels.values = object_array(point or comma)
 
 
-def _warn_of_odd_words(labels: RawLabels, reading: Reading, kind: str | None) -> None:
+def _warn_of_odd_words(labels: RawLabels, reading: Reading) -> None:
     """One stray word turns a column of numbers into classes or texts, which must not pass in silence."""
-    if kind is not None or sum(as_number(value) is not None for value in labels.values[:20]) < 2:
+    if sum(as_number(value) is not None for value in labels.values[:20]) < 2:
         return
     odd = [i for i, value in enumerate(labels.values) if as_number(value) is None]
     words = labels.values[odd].tolist()

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from annowidgets.models.core.arrays import ObjectArray
 from annowidgets.wording import warn
 
 MOST_COMPARED = 5000
@@ -14,16 +13,6 @@ MOST_COMPARED = 5000
 def tidy_name(name: str) -> str:
     """Without the differences that nobody can see in a cell."""
     return unicodedata.normalize("NFC", name.replace("\xa0", " ").strip(" \t\x00"))
-
-
-def class_names(labels: ObjectArray, kind: str) -> Iterable[Any]:
-    """The classes that these labels use."""
-    labels = labels[:MOST_COMPARED]
-    if kind in ("set", "tags"):
-        return sorted({member for label in labels for member in label}, key=str)
-    if kind in ("spans", "boxes"):
-        return sorted({region[-1] for label in labels for region in label if isinstance(region[-1], str)})
-    return labels if kind == "category" else ()
 
 
 def warn_of_twins(names: Iterable[Any], what: str) -> None:

@@ -71,7 +71,7 @@ def _facts(data: "Annotations") -> dict[str, str]:
         facts["Field"] = data.columns["field"]
     facts["Labels a task"] = _spread(np.diff(layout.starts))
     facts["Labels a worker"] = _spread(np.bincount(layout.worker))
-    if data.kind == "category":
+    if data.kind_spec.is_class:
         counts = np.bincount(coded.label)
         commonest = np.argsort(-counts, kind="stable")
         shares = [f"{shown(coded.distinct[i], 30)} {counts[i] / len(data):.0%}" for i in commonest[:6]]

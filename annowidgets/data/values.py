@@ -11,8 +11,7 @@ import pyarrow.compute as pc
 
 from annowidgets.data.coded import object_array
 from annowidgets.data.strings import as_arrow, buffers
-
-MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
+from annowidgets.kinds.cells import MISSING_WORDS
 
 # No leading zeros: 007 is a code, not a number.
 _WHOLE = r"[-+]?(?:0|[1-9][0-9]{0,17})"

@@ -51,6 +51,10 @@ class LabelDistances:
         """Whether the distance is 1 minus a score, so that 1 means "nothing in common"."""
         return self.metric is not None and self.kind.is_score(self.metric)
 
+    @property
+    def measurement_level(self) -> str | None:
+        return None if self.metric is None else self.kind.measurement_level(self.metric)
+
     def compute(self) -> Iterator[int]:
         """Computes all within-task pairs in short steps, yielding how many are done. It can be resumed."""
         left, right = self.data.coded.layout.pairs

@@ -1,11 +1,10 @@
 """The interface that all estimators share: Crowd-Kit's, over a fit that can be watched and stopped."""
 
 import inspect
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.blas import on_one_thread
 from annowidgets.estimators.estimates import Estimates
 from annowidgets.models.core.arrays import FloatArray
+from annowidgets.presenters import presenter
 from annowidgets.progress import with_progress
 
 
@@ -30,23 +30,34 @@ class Step:
     """Builds the estimator as fitted so far. None while there is nothing new; the last step has one."""
 
 
-class Estimator(ABC):
+class Estimator:
     """Subclasses keep their arguments unchanged as attributes, and implement `_steps`."""
 
     data_: Annotations
     gold_: Gold
     estimates_: Estimates
 
-    @abstractmethod
+    saved_attributes: ClassVar[tuple[str, ...]] = ()
+
+    def estimate(self, data: Annotations, gold: Gold) -> Estimates:
+        raise NotImplementedError(f"{type(self).__name__} must define estimate(self, data, gold).")
+
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
         """Runs the fit without changing `self`; snapshots come from `_fitted`."""
+        fitted = type(self)(**self.get_params())
+        vars(fitted).update(estimates_=fitted.estimate(data, gold), data_=data, gold_=gold)
+        yield Step("scoring", 0, lambda: fitted)
+
+    def _dask_steps(self, frame: Any, true_labels: Any) -> Iterator[Step]:
+        raise InputError(
+            "Only MAS(inference='em') and DawidSkene, without initial_error, take a Dask DataFrame. "
+            f"For {self!r}, pass frame.compute()."
+        )
 
     def iter_fit(self, data: Any, true_labels: Any = None, previous: Self | None = None) -> Iterator[Step]:
         """Fits one iteration at a time. `previous`, fitted to the same data, lends the work it has done."""
         if type(data).__module__.startswith("dask"):
-            from annowidgets.estimators.distributed.driver import distributed_steps
-
-            return distributed_steps(self, data, true_labels)
+            return self._dask_steps(data, true_labels)
         data = as_annotations(data, getattr(self, "kind", None), getattr(self, "distance", None))
         if previous is not None and getattr(previous, "data_", None) is not data:
             previous = None
@@ -88,14 +99,20 @@ class Estimator(ABC):
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def _repr_html_(self) -> str | None:
-        if not isinstance(vars(self).get("data_"), Annotations):
-            return None
-        from annowidgets.charts import summary_html
+        is_local_fit = isinstance(vars(self).get("data_"), Annotations)
+        return presenter("model_summary")(self) if is_local_fit else None
 
-        return summary_html(self)
+    def __sklearn_is_fitted__(self) -> bool:
+        return "estimates_" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        # Not inherited from BaseEstimator, because importing scikit-learn takes longer than most fits.
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
 
     def _check_fitted(self) -> None:
-        if "estimates_" not in vars(self):
+        if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(data) first.")
 
     @property
@@ -116,6 +133,11 @@ class Estimator(ABC):
     @property
     def loss_history_(self) -> list[float]:
         return list(self._estimates.loss_history)
+
+    @property
+    def converged_(self) -> bool:
+        """False if the fit stopped at its limit of iterations, or has not ended yet."""
+        return self._estimates.converged
 
     @property
     def notes_(self) -> list[str]:

@@ -103,9 +103,10 @@ class ClassEstimator(Estimator):
 
 
 def whole_label_notes(data: Annotations, items: Items) -> tuple[str, ...]:
-    if items.are_tokens or data.kind in ("category", "tags"):
+    kind = data.kind_spec
+    if items.are_tokens or kind.is_class or kind.tag_per_token:
         return ()
-    remedy = "give the text in tasks= to weigh each token" if data.kind == "spans" else "MAS weighs likeness"
+    remedy = "give the text in tasks= to weigh each token" if kind.marks_characters else "MAS weighs likeness"
     return (f"Each distinct label is treated as a class, however alike two are; {remedy}.",)
 
 

@@ -71,7 +71,7 @@ class ClusteringDawidSkene(ConfusionEstimator):
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
         self._check_settings()
         shown = self._items_of(data)
-        if data.kind == "spans" and not shown.are_tokens:
+        if data.kind_spec.marks_characters and not shown.are_tokens:
             raise InputError("To cluster spans, every task needs its text: give tasks= with a text column.")
         if self.binary and len(shown.classes) > 2:
             raise InputError(

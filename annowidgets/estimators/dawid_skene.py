@@ -121,6 +121,14 @@ class DawidSkene(ConfusionEstimator):
                 fit.problem = replace(fit.problem, first_confusions=table)
         yield from self._run(data, gold, fit, previous, ())
 
+    def _dask_steps(self, frame: Any, true_labels: Any) -> Iterator[Step]:
+        if self._initial_error is not None:
+            return super()._dask_steps(frame, true_labels)
+        from annowidgets.estimators.distributed.dawid_skene_steps import dawid_skene_steps
+
+        self._check_stopping()
+        return dawid_skene_steps(self, frame, true_labels)
+
     def _initial_confusions(self, data: Annotations, fit: ClassFit) -> FloatArray:
         """`initial_error` as [true, given, worker]. Workers and classes that the data lacks are left out."""
         table, coded, key = self._initial_error, data.coded, data.kind_spec.key

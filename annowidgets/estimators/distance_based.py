@@ -1,7 +1,7 @@
 """What the estimators that work from distances between labels have in common."""
 
 from collections.abc import Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 from weakref import WeakKeyDictionary
@@ -9,15 +9,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import Gold, is_whole
+from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import Distance
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Estimator, Step
 from annowidgets.estimators.estimates import Estimates
 from annowidgets.kinds import Kind
-from annowidgets.kinds.tags import repair
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import total_of
+from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.agreement_statistics import Survey, take_survey
 from annowidgets.models.mas.disagreement import Disagreement, Evidence
 from annowidgets.models.mas.scores import Scores, Skills, pick
@@ -68,23 +68,11 @@ class Measured:
             notes=notes,
         )
 
-    def with_marked_tokens(self, estimates: Estimates) -> Estimates:
-        """Gold for single tokens corrects its answer. Having no distance to a label, it teaches nothing."""
-        partial = {task: tags for task, tags in self.gold.labels.items() if not estimates.is_gold[task]}
-        if not partial:
-            return estimates
-        answer, row = estimates.answer.copy(), estimates.answer_row.copy()
-        for task, marks in partial.items():
-            corrected = repair([mark or tag for mark, tag in zip(marks, answer[task], strict=True)])
-            if corrected != answer[task]:
-                answer[task], row[task] = corrected, -1
-        return replace(estimates, answer=answer, answer_row=row)
-
 
 def distances_to_gold(distances: LabelDistances, gold: Gold) -> FloatArray:
     """By row; NaN where its task has no gold."""
     data, layout = distances.data, distances.data.coded.layout
-    whole = {task: label for task, label in gold.labels.items() if is_whole(data, label)}
+    whole = {task: label for task, label in gold.labels.items() if data.kind_spec.is_whole(label)}
     to_gold = np.full(layout.n_labels, np.nan)
     for task, values in distances.to_labels(whole).items():
         to_gold[layout.rows(task)] = values
@@ -133,9 +121,24 @@ class DistanceEstimator(Estimator):
         return self._fitted(
             measured.data,
             measured.gold,
-            measured.with_marked_tokens(estimates),
+            estimates.with_partial_gold(measured.data, measured.gold),
             distances_=measured.distances,
             weights_=weights,
             distance_scale_=measured.survey.scale,
             **more,
         )
+
+
+def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
+    """What to tell the user when gold has overruled agreement."""
+    if fit.verdict is None or fit.doubt < 0.5:
+        return ()
+    found = (
+        "Gold and agreement point opposite ways: the workers who agree most are farthest from the gold."
+        if fit.verdict.opposed
+        else "Agreement says little about who is close to the gold."
+    )
+    return (
+        f"{found} Workers are now ranked mainly by the {fit.verdict.sums.n_tasks:.0f} gold tasks. "
+        "If you marked only mistakes, mark a few random tasks too.",
+    )

@@ -1,8 +1,16 @@
 """What every estimator concludes, as arrays in the order of `Annotations.coded`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
+import numpy as np
+
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import Gold
+from annowidgets.errors import InputError
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
+from annowidgets.models.mas.scores import pick
+from annowidgets.models.stats.intervals import wilson_interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,3 +36,35 @@ class Estimates:
     loss_history: tuple[float, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences for the user, such as that gold and agreement point opposite ways."""
+    converged: bool = True
+
+    @classmethod
+    def from_errors(cls, data: Annotations, gold: Gold, error: Any) -> Self:
+        coded, layout, kind = data.coded, data.coded.layout, data.kind_spec
+        error = np.asarray(error, dtype=float)
+        if error.shape != (layout.n_labels,) or not ((error >= 0) & (error <= 1)).all():
+            raise InputError(f"error must hold a number from 0 to 1 for each of the {len(data):,} labels.")
+        row, tie = pick(layout, error, coded.label)
+        answer, confidence = coded.distinct[coded.label[row]], 1 - error[row]
+        is_gold = np.zeros(layout.n_tasks, dtype=bool)
+        for task, label in gold.labels.items():
+            if kind.is_whole(label):
+                same = [kind.key(given) == kind.key(label) for given in coded.labels_of(task)]
+                row[task] = layout.starts[task] + same.index(True) if any(same) else -1
+                answer[task], confidence[task], is_gold[task] = label, 1.0, True
+        difficulty = np.bincount(layout.task, layout.vote * error) / np.bincount(layout.task, layout.vote)
+        n_votes = np.bincount(layout.worker, layout.vote).astype(float)
+        skill = 1 - np.bincount(layout.worker, layout.vote * error) / n_votes
+        by_task = answer, row, confidence, difficulty, tie & ~is_gold, is_gold
+        return cls(error, *by_task, skill, *wilson_interval(skill, n_votes)).with_partial_gold(data, gold)
+
+    def with_partial_gold(self, data: Annotations, gold: Gold) -> Self:
+        """Gold for single tokens corrects its answer. Having no distance to a label, it teaches nothing."""
+        partial = {task: part for task, part in gold.labels.items() if not self.is_gold[task]}
+        if not partial:
+            return self
+        answer, row = self.answer.copy(), self.answer_row.copy()
+        for task, part in partial.items():
+            if (corrected := data.kind_spec.completed(part, answer[task])) != answer[task]:
+                answer[task], row[task] = corrected, -1
+        return replace(self, answer=answer, answer_row=row)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annowidgets.errors import InputError, NotFittedError
+from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 
 
@@ -12,6 +12,5 @@ def fitted_model(model: Any) -> Estimator:
         model = model.wait().model
     if not isinstance(model, Estimator):
         raise InputError(f"Expected a fitted estimator or a review, not {type(model).__name__}.")
-    if "estimates_" not in vars(model):
-        raise NotFittedError(f"This {type(model).__name__} is not fitted yet: call fit(data) first.")
+    model._check_fitted()
     return model

@@ -14,10 +14,10 @@ from annowidgets.estimators.base import Step
 from annowidgets.estimators.beliefs import Beliefs, choose, estimates_of
 from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
 from annowidgets.estimators.settings import check_choice
-from annowidgets.models.classes.calibration import wilson_interval
 from annowidgets.models.classes.many_classes import shortlist
 from annowidgets.models.classes.votes import Votes
 from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.stats.intervals import wilson_interval
 from annowidgets.wording import listed
 
 _MOST_CELLS = 10_000_000

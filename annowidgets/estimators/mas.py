@@ -14,7 +14,7 @@ from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import Distance
 from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceEstimator, Measured, measure
+from annowidgets.estimators.distance_based import DistanceEstimator, Measured, gold_notes, measure
 from annowidgets.estimators.merging import Merged, merge_answers
 from annowidgets.estimators.posterior import as_arviz, diagnose, doubts_about
 from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
@@ -134,6 +134,14 @@ class MAS(DistanceEstimator):
                 solve and partial(self._snapshot, measured, fit, merged, (problem, solve)),
             )
 
+    def _dask_steps(self, frame: Any, true_labels: Any) -> Iterator[Step]:
+        if self.form != "free" or self.inference not in ("auto", "em"):
+            return super()._dask_steps(frame, true_labels)
+        from annowidgets.estimators.distributed.mas_steps import mas_steps
+
+        self._check_settings()
+        return mas_steps(self, frame, true_labels)
+
     def _snapshot(
         self,
         measured: Measured,
@@ -208,18 +216,3 @@ class MAS(DistanceEstimator):
             check_number("task_scale", self.task_scale)
         if (self.form, self.inference) == ("paper", "em"):
             raise InputError("form='paper' has no closed form: use inference='map', or form='free'.")
-
-
-def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
-    """What to tell the user when gold has overruled agreement."""
-    if fit.verdict is None or fit.doubt < 0.5:
-        return ()
-    found = (
-        "Gold and agreement point opposite ways: the workers who agree most are farthest from the gold."
-        if fit.verdict.opposed
-        else "Agreement says little about who is close to the gold."
-    )
-    return (
-        f"{found} Workers are now ranked mainly by the {fit.verdict.sums.n_tasks:.0f} gold tasks. "
-        "If you marked only mistakes, mark a few random tasks too.",
-    )

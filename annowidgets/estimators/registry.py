@@ -1,40 +1,69 @@
-"""Which estimator serves which data."""
+"""The estimators, by name, and which one serves which data."""
 
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, TypeVar
 
-import annowidgets
 from annowidgets.data.annotations import Annotations
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 
-MODEL_NAMES = {
-    "mas": "MAS",
-    "sad": "SAD",
-    "bau": "BAU",
-    "random-user": "RandomUser",
-    "zencrowd": "ZenCrowd",
-    "majority-vote": "MajorityVote",
-    "dawid-skene": "DawidSkene",
-    "clustering": "ClusteringDawidSkene",
+BUILT_IN = {
+    "mas": "mas:MAS",
+    "sad": "baselines:SAD",
+    "bau": "baselines:BAU",
+    "random-user": "baselines:RandomUser",
+    "zencrowd": "baselines:ZenCrowd",
+    "majority-vote": "majority_vote:MajorityVote",
+    "dawid-skene": "dawid_skene:DawidSkene",
+    "clustering": "clustering:ClusteringDawidSkene",
 }
+"""Imported only when asked for, so that one model does not wait for the others' libraries."""
+_REGISTERED: dict[str, type[Estimator]] = {}
+EstimatorClass = TypeVar("EstimatorClass", bound=type[Estimator])
+
+
+def register_estimator(estimator: EstimatorClass) -> EstimatorClass:
+    if not (isinstance(estimator, type) and issubclass(estimator, Estimator)):
+        raise InputError(f"register_estimator takes a subclass of aw.Estimator, not {estimator!r}.")
+    if (built_in := _built_in(estimator.__name__)) not in (None, estimator):
+        raise InputError(
+            f"{estimator.__name__} is the name of a built-in estimator. Give your class another."
+        )
+    if built_in is None:
+        _REGISTERED[_spelling(estimator.__name__)] = estimator
+    return estimator
+
+
+def find_estimator(name: str) -> type[Estimator] | None:
+    """By its class's name or its short one, in any case, with or without hyphens."""
+    return _built_in(name) or _REGISTERED.get(_spelling(name))
 
 
 def default_model(data: Annotations, distance: Any = None) -> Estimator:
-    """The clustering Dawid-Skene model for classes and tags; MAS for the rest, or if a distance is given."""
-    by_class = data.kind in ("category", "tags") and distance is None
-    return make_model("clustering" if by_class else "mas", distance)
+    """The kind's own choice; MAS if a distance is given and that choice takes none."""
+    model = make_model(data.kind_spec.default_model)
+    return make_model(model if distance is None or "distance" in model.get_params() else "mas", distance)
 
 
 def make_model(model: Any, distance: Any = None) -> Estimator:
     """A fresh, unfitted estimator from an instance, a class or a name, set to `distance` if one is given."""
     if isinstance(model, str):
-        name = model.lower().replace("_", "-")
-        spellings = {**MODEL_NAMES, **{title.lower(): title for title in MODEL_NAMES.values()}}
-        if name in spellings:
-            model = getattr(annowidgets, spellings[name])
+        model = find_estimator(model) or model
     if isinstance(model, type) and issubclass(model, Estimator):
         model = model()
     if not isinstance(model, Estimator):
-        raise InputError(f"model={model!r} is not an estimator, nor one of {', '.join(MODEL_NAMES)}.")
+        names = [*BUILT_IN, *(each.__name__ for each in _REGISTERED.values())]
+        raise InputError(f"model={model!r} is not an estimator, nor one of {', '.join(names)}.")
     fresh = type(model)(**model.get_params())
     return fresh if distance is None else fresh.set_params(distance=distance)
+
+
+def _built_in(name: str) -> type[Estimator] | None:
+    for short, place in BUILT_IN.items():
+        if _spelling(name) in (_spelling(short), _spelling(place.partition(":")[2])):
+            return resolve_name(f"{__package__}.{place}")
+    return None
+
+
+def _spelling(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")

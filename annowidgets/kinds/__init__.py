@@ -1,12 +1,13 @@
 """One file a kind of label: parse, distance, merge, and what a view needs to draw it."""
 
-from annowidgets.kinds.base import Ballot, Kind, Source
+from annowidgets.kinds.ballot import Ballot
+from annowidgets.kinds.base import Kind, Sample, Source
 from annowidgets.kinds.boxes import Boxes
 from annowidgets.kinds.category import Category
 from annowidgets.kinds.inference import guess_kind, infer_kind
 from annowidgets.kinds.opaque import Opaque
 from annowidgets.kinds.ranking import Ranking
-from annowidgets.kinds.registry import get_kind
+from annowidgets.kinds.registry import get_kind, register
 from annowidgets.kinds.sets import Set
 from annowidgets.kinds.spans import Spans
 from annowidgets.kinds.tags import Tags
@@ -15,6 +16,6 @@ from annowidgets.kinds.tree import Tree
 from annowidgets.kinds.vector import Vector
 
 __all__ = [
-    "Ballot", "Boxes", "Category", "Kind", "Opaque", "Ranking", "Set", "Source", "Spans", "Tags", "Text",
-    "Tree", "Vector", "get_kind", "guess_kind", "infer_kind",
+    "Ballot", "Boxes", "Category", "Kind", "Opaque", "Ranking", "Sample", "Set", "Source", "Spans", "Tags",
+    "Text", "Tree", "Vector", "get_kind", "guess_kind", "infer_kind", "register",
 ]  # fmt: skip

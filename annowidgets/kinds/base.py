@@ -2,49 +2,43 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from annowidgets.errors import InputError
+from annowidgets.errors import InputError, LabelError
+from annowidgets.kinds.ballot import Ballot
+from annowidgets.kinds.depiction import Depiction, Run, clip
 from annowidgets.models.core.arrays import FloatArray, IntArray
 
 Source = Mapping[str, Any]
 """What the workers saw for one task: `text`, `tokens`, `pos`, `image`, feature columns."""
 
-ENOUGH_TO_MARK = 0.3
-"""The share of the vote that keeps a span, entity or box. Workers overlook far more than they make up."""
-
-Part = TypeVar("Part", bound=Hashable)
+Parse = TypeVar("Parse", bound=Callable[..., Any])
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 
 
-class Ballot(NamedTuple):
-    """One task's distinct labels, the model's pick first, with weights that sum to 1."""
+class Sample(NamedTuple):
+    """Labels of some whole tasks, by which a kind is inferred."""
 
-    labels: Sequence[Any]
-    weights: Sequence[float]
+    labels: list[Any]
+    tasks: list[Any] | None
+    sources: list[Source]
 
-    def tally(self, parts: Callable[[Any], Iterable[Part]]) -> dict[Part, float]:
-        """The weight behind each part of the labels; the pick's parts come first, and so win ties."""
-        support: dict[Part, float] = {}
-        for label, weight in zip(self.labels, self.weights, strict=True):
-            for part in parts(label):
-                support[part] = support.get(part, 0.0) + weight
-        return support
 
-    def winner(self, part: Callable[[Any], Part]) -> Part:
-        support = self.tally(lambda label: [part(label)])
-        return max(support, key=support.__getitem__)
+def ignores_source(parse: Parse) -> Parse:
+    """Marks a `parse` that needs no source, so that each distinct label is parsed once. Overrides lose it."""
+    vars(parse)["ignores_source"] = True
+    return parse
 
-    def among(self, wanted: Callable[[Any], bool]) -> "Ballot":
-        """The labels that are wanted, of which there must be one."""
-        kept = [(x, weight) for x, weight in zip(self.labels, self.weights, strict=True) if wanted(x)]
-        total = sum(weight for _, weight in kept)
-        return Ballot([label for label, _ in kept], [weight / total for _, weight in kept])
+
+def source_text(source: Source) -> str:
+    if isinstance(text := source.get("text"), str):
+        return text
+    tokens = source.get("tokens")
+    return " ".join(map(str, tokens)) if isinstance(tokens, list | tuple | np.ndarray) else ""
 
 
 class Kind(ABC):
@@ -59,9 +53,38 @@ class Kind(ABC):
     vote_powers: ClassVar[tuple[float, float]] = (0.75, 1.0)
     """A label's vote is its worker's reliability over its own estimated error, each to its power."""
 
+    default_model: ClassVar[str] = "mas"
+    baseline_models: ClassVar[tuple[str, ...]] = ("sad", "bau")
+    renderer: ClassVar[str] = "plain"
+    depiction_note: ClassVar[str] = ""
+    cell_type: ClassVar[Literal["any", "name", "number", "free text", "structure", "python object"]] = "any"
+    na_can_be_label: ClassVar[bool] = False
+    is_class: ClassVar[bool] = False
+    tag_per_token: ClassVar[bool] = False
+    marks_characters: ClassVar[bool] = False
+
+    def looks_like(self, sample: Sample) -> str | None:
+        """Why the labels in `sample` are of this kind, to complete "because …"; None if they are not."""
+        return None
+
     @abstractmethod
     def parse(self, raw: Any, source: Source | None = None) -> Any:
         """The valid, normalised label for a cell or typed text; raises `LabelError` with the reason."""
+
+    def parse_gold(self, raw: Any, source: Source, length: int | None) -> Any:
+        """Like `parse`, for a label from outside the table. `length` is that of the task's own labels."""
+        parsed = self.parse(raw, source)
+        if length is not None and (own := self.length(parsed)) != length:
+            raise LabelError(f"It has length {own}, but this task's labels have length {length}.")
+        return parsed
+
+    def is_whole(self, gold: Any) -> bool:
+        """False for gold on only a part of its task."""
+        return True
+
+    def completed(self, gold: Any, answer: Any) -> Any:
+        """`gold`, with whatever it leaves open taken from `answer`."""
+        return gold
 
     @abstractmethod
     def pair_distances(
@@ -91,6 +114,18 @@ class Kind(ABC):
     def is_score(self, metric: str | None = None) -> bool:
         """Whether the distance is 1 minus a score, so that 1 means "nothing in common"."""
         return True
+
+    def measurement_level(self, metric: str | None = None) -> str | None:
+        """Krippendorff's "nominal" or "interval", if this distance is that level's. Such need no pairs."""
+        return None
+
+    def gold_scores(self, labels: Sequence[Any], gold: Sequence[Any], metric: str) -> FloatArray | None:
+        """Each label's score against its gold, where that is not simply 1 minus their distance."""
+        return None
+
+    def score_weights(self, labels: Sequence[Any], gold: Sequence[Any], metric: str) -> FloatArray:
+        """What each label's score counts for in a mean over tasks."""
+        return np.ones(len(labels))
 
     def merge(self, ballot: Ballot) -> Any:
         """A valid label built from one task's labels. A kind that cannot merge keeps the pick."""
@@ -127,9 +162,46 @@ class Kind(ABC):
         """The label as a cell or an edit box shows it; `parse` reads it back."""
         return label if isinstance(label, str) else _to_json(label)
 
+    def names_in(self, label: Any) -> Iterable[Any]:
+        """The classes, members or types that the label uses, which editors offer and drawings colour."""
+        return ()
+
+    def outline_of(self, label: Any) -> str | None:
+        """Words that are equal for the same answer on different tasks, if equal labels would not show it."""
+        return None
+
+    def summarize(self, label: Any, source: Source | None = None) -> str:
+        """The label on one line. With its `source`, the line that tells its task from others in a list."""
+        return (source_text(source) if source and self.is_drawn_on_source else "") or self.to_text(label)
+
+    def depict(self, label: Any, source: Source, answer: Any = None, others: Sequence[Any] = ()) -> Depiction:
+        """The label for a page without scripts, beside the task's `answer` and its `others` labels."""
+        return [Run(clip(self.summarize(label)) or "(empty)")]
+
     def drawing(self, label: Any, source: Source | None = None) -> Any:
         """The JSON that this kind's renderer in js/ draws."""
         return label
+
+    @property
+    def is_drawn_on_source(self) -> bool:
+        """Whether a drawing of the label shows the task's text too."""
+        return self.tag_per_token or self.marks_characters
+
+    @property
+    def needs_source(self) -> bool:
+        """Whether `parse` may look at what the workers saw."""
+        return not hasattr(self.parse, "ignores_source")
+
+    @property
+    def keeps_strings(self) -> bool:
+        """Whether every valid string parses to itself, so that a column of them needs no parsing."""
+        return False
+
+    @property
+    def base_name(self) -> str:
+        """The name of the built-in kind that this one is or extends, for file formats; else its own."""
+        built_in = (cls for cls in type(self).__mro__ if cls.__module__.startswith(f"{__package__}."))
+        return getattr(next(built_in), "name", self.name)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -145,14 +217,3 @@ class Kind(ABC):
     def __repr__(self) -> str:
         settings = (f"{name}={value!r}" for name, value in self.options.items() if value is not None)
         return f"{type(self).__name__}({', '.join(settings)})"
-
-
-def share_in_words(found: int, total: int, noun: str, outvoted: int = 0) -> str:
-    """Such as "spans: 3 of 4; 1 outvoted"."""
-    share = f"{noun}: {found} of {total}" if total else f"no {noun}"
-    return f"{share}; {outvoted} outvoted" if outvoted else share
-
-
-def shared_parts(own: Iterable[Hashable], merged: Iterable[Hashable], noun: str) -> str:
-    mine, theirs = Counter(own), Counter(merged)
-    return share_in_words((mine & theirs).total(), theirs.total(), noun, (mine - theirs).total())

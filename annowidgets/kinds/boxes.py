@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
+from annowidgets.kinds.ballot import ENOUGH_TO_MARK, Ballot, share_in_words
+from annowidgets.kinds.base import Kind, Source
 from annowidgets.kinds.cells import NUMBER, as_list, as_name, as_number, field, show
+from annowidgets.kinds.depiction import MOST_RUNS, Depiction, Frame
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
+from annowidgets.wording import counted
 
 _SHAPE = "a box: write [x0, y0, x1, y1], with a class after it if there is one"
 _CORNER_FIELDS = ("x0", "y0", "x1", "y1"), ("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax")
@@ -29,6 +32,9 @@ class Boxes(Kind):
 
     name = "boxes"
     metrics = ("iou",)
+    renderer = "boxes"
+    cell_type = "structure"
+    depiction_note = "The answer’s boxes are grey."
 
     def parse(self, raw: Any, source: Source | None = None) -> list[list[Any]]:
         items = as_list(raw, "a list of boxes, such as [[10, 20, 50, 80]]", ordered=False)
@@ -71,6 +77,18 @@ class Boxes(Kind):
 
     def key(self, label: Any) -> str:
         return super().key([[*map(float, box[:4]), *box[4:]] for box in label])
+
+    def names_in(self, label: Any) -> list[Any]:
+        return [name for box in label for name in box[4:]]
+
+    def summarize(self, label: Any, source: Source | None = None) -> str:
+        return counted(len(label), "box")
+
+    def depict(self, label: Any, source: Source, answer: Any = None, others: Sequence[Any] = ()) -> Depiction:
+        every = list(chain(*others, label, answer or []))
+        width = source.get("width") or 1.05 * max((box[2] for box in every), default=1)
+        height = source.get("height") or 1.05 * max((box[3] for box in every), default=1)
+        return Frame(width, height, label[:MOST_RUNS], (answer or [])[:MOST_RUNS])
 
 
 def box_arrays(boxes: list[Any]) -> tuple[FloatArray, IntArray | None]:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Ballot, Kind, Source
+from annowidgets.kinds.ballot import Ballot
+from annowidgets.kinds.base import Kind, Source, ignores_source, source_text
 from annowidgets.kinds.cells import as_name, name_key, show
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import codes
@@ -17,7 +18,14 @@ class Category(Kind):
 
     name = "category"
     metrics = ("exact",)
+    default_model = "clustering"
+    baseline_models = ("majority-vote", "dawid-skene")
+    renderer = "category"
+    cell_type = "name"
+    na_can_be_label = True
+    is_class = True
 
+    @ignores_source
     def parse(self, raw: Any, source: Source | None = None) -> Any:
         if isinstance(raw, list | tuple | set | frozenset | np.ndarray):
             raise LabelError(f'{show(raw)} is not one class; for several at once use kind="set".')
@@ -39,3 +47,13 @@ class Category(Kind):
 
     def to_text(self, label: Any) -> str:
         return name_key(label)
+
+    def measurement_level(self, metric: str | None = None) -> str | None:
+        return "nominal" if type(self).pair_distances is Category.pair_distances else None
+
+    def names_in(self, label: Any) -> list[Any]:
+        return [label]
+
+    def summarize(self, label: Any, source: Source | None = None) -> str:
+        name = self.to_text(label)
+        return name if source is None else " · ".join(filter(None, [f"“{name}”", source_text(source)]))

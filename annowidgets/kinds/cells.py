@@ -19,6 +19,8 @@ NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 LARGEST = 1e100
 """Far above any measurement, and low enough that products of coordinates cannot overflow."""
 
+MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
+
 _WHOLE = re.compile(r"[+-]?\d{1,18}", re.ASCII)
 # What str() makes of NumPy values inside a list: np.int64(3), np.str_('a').
 _NUMPY_SCALAR = re.compile(r"""\bnp\.(?:u?int|float|str_)\d*\(('[^']*'|"[^"]*"|[^()]*)\)""")
@@ -95,6 +97,20 @@ def as_number(raw: Any) -> int | float:
     if not abs(value) < LARGEST:
         raise LabelError(f"{show(raw)} is not a finite number of usable size.")
     return value if abs(value) < 2**63 else float(value)
+
+
+def as_point(raw: Any) -> Any:
+    """A number, or a list of numbers."""
+    is_list = is_bracketed(raw.strip()) if isinstance(raw, str) else hasattr(raw, "__len__")
+    if not is_list:
+        return as_number(raw)
+    numbers = list(as_list(raw, "a number or a list of numbers"))
+    # Embeddings are long, and nearly always hold nothing but ordinary floats.
+    if set(map(type, numbers)) != {float} or not sum(map(abs, numbers)) < 2**63:
+        numbers = [as_number(item) for item in numbers]
+    if not numbers:
+        raise LabelError("A vector needs at least one number.")
+    return numbers
 
 
 def as_name(raw: Any, wanted: str) -> str | int | float | bool:

@@ -11,16 +11,15 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Kind, Source
-from annowidgets.kinds.cells import LARGEST, NUMBER, is_bracketed, read_literal
-from annowidgets.kinds.registry import get_kind
+from annowidgets.kinds.base import Kind, Sample, Source
+from annowidgets.kinds.cells import LARGEST, MISSING_WORDS, NUMBER, is_bracketed, read_literal
+from annowidgets.kinds.registry import KINDS, get_kind
 from annowidgets.kinds.tokens import UNSPACED
 from annowidgets.kinds.tree import is_nltk_tree
 
 SAMPLE_SIZE = 3000
 FEW_CLASSES = 20
 _MOST_ITEMS = 10_000
-MISSING_WORDS = frozenset({"", "na", "n/a", "nan", "none", "null"})
 
 _TREE = re.compile(r"\(\s*[^\s(),]*\s*\(\s*[^\s(),]+[\s(]")
 _BIO = re.compile(r"O|[BI]|[BIESLU][-_]\S+")
@@ -34,11 +33,7 @@ class Guess(NamedTuple):
     """What was chosen and why, for the summary."""
 
 
-class _Sample(NamedTuple):
-    labels: list[Any]
-    tasks: list[Any] | None
-    sources: list[Source]
-
+class _Sample(Sample):
     def by_task(self) -> list[list[Any]]:
         groups = defaultdict(list)
         for task, label in zip(self.tasks or (), self.labels, strict=False):
@@ -74,7 +69,9 @@ def guess_kind(raw_labels: Any, sources: Sources = None, tasks: Any = None) -> G
     Both are optional, and settle cases that the labels alone leave open.
     """
     sample = _sample(raw_labels, sources, tasks)
-    name, reason, rival = _choose(sample._replace(labels=[_plain(label) for label in sample.labels]))
+    sample = sample._replace(labels=[_plain(label) for label in sample.labels])
+    sample = sample.keep(lambda label: label is not None)
+    name, reason, rival = _claim(sample) or _choose(sample)
     other = f'pass kind="{rival}" if that is wrong' if rival else "kind= changes that"
     return Guess(get_kind(name), f"Read the labels as {name}, because {reason}; {other}.")
 
@@ -139,8 +136,16 @@ def _most(values: Iterable[Any], share: float = 0.8) -> bool:
 _Choice = tuple[str, str, str | None]
 
 
+def _claim(sample: _Sample) -> _Choice | None:
+    """The kind that recognises the labels as its own; of several, the one registered last."""
+    for name in reversed(KINDS) if sample.labels else ():
+        if reason := get_kind(name).looks_like(sample):
+            return name, reason, None
+    return None
+
+
 def _choose(sample: _Sample) -> _Choice:
-    sample = sample.keep(lambda label: label is not None)
+    """Among the built-in kinds, which are told apart by comparison and not one at a time."""
     labels = sample.labels
     if not labels:
         return "category", "there are none to judge by", None

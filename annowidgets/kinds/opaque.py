@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annowidgets.errors import InputError
-from annowidgets.kinds.base import Kind, Source
+from annowidgets.kinds.base import Kind, Source, ignores_source
 from annowidgets.models.core.arrays import FloatArray, IntArray
 
 _NEEDS_FUNCTION = "Labels of kind 'object' have no distance of their own; pass distance=, a function of two."
@@ -15,7 +15,10 @@ class Opaque(Kind):
 
     name = "object"
     metrics = ()
+    cell_type = "python object"
+    na_can_be_label = True
 
+    @ignores_source
     def parse(self, raw: Any, source: Source | None = None) -> Any:
         return raw
 

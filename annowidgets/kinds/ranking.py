@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from annowidgets.errors import InputError, LabelError
-from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
+from annowidgets.kinds.ballot import Ballot, shared_parts
+from annowidgets.kinds.base import Kind, Source, ignores_source
 from annowidgets.kinds.cells import as_names, show
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import lengths, name_codes, offsets, owners, ranges
@@ -22,12 +23,15 @@ class Ranking(Kind):
 
     name = "ranking"
     metrics = ("kendall",)
+    renderer = "ranking"
+    cell_type = "structure"
 
     def __init__(self, n_elements: int | None = None) -> None:
         if n_elements is not None and (not isinstance(n_elements, int | np.integer) or n_elements < 2):
             raise InputError(f"n_elements must be a whole number, at least 2, not {n_elements!r}.")
         self.n_elements = None if n_elements is None else int(n_elements)
 
+    @ignores_source
     def parse(self, raw: Any, source: Source | None = None) -> list[Any]:
         elements = as_names(raw, "a list of ranked elements", r"[,;|>]")
         if len(set(map(str, elements))) < len(elements):
@@ -78,6 +82,9 @@ class Ranking(Kind):
     def contribution(self, label: Any, merged: Any) -> str:
         in_place = sum(str(a) == str(b) for a, b in zip(label, merged, strict=False))
         return f"{shared_parts(map(str, label), map(str, merged), 'elements')}; {in_place} in the same place"
+
+    def summarize(self, label: Any, source: Source | None = None) -> str:
+        return " › ".join(map(str, label)) or "(none)"
 
     def as_given(self, label: list[Any], example: Any) -> Any:
         return tuple(label) if isinstance(example, tuple) else label

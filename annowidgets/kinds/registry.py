@@ -1,6 +1,7 @@
 """The kinds, by name."""
 
 from difflib import get_close_matches
+from typing import TypeVar
 
 from annowidgets.errors import InputError
 from annowidgets.kinds.base import Kind
@@ -15,10 +16,32 @@ from annowidgets.kinds.text import Text
 from annowidgets.kinds.tree import Tree
 from annowidgets.kinds.vector import Vector
 
-KINDS: dict[str, type[Kind]] = {
-    kind.name: kind for kind in (Category, Set, Vector, Text, Spans, Tags, Tree, Ranking, Boxes, Opaque)
-}
+_BUILT_IN = (Category, Set, Vector, Text, Spans, Tags, Tree, Ranking, Boxes, Opaque)
+KINDS: dict[str, type[Kind]] = {kind.name: kind for kind in _BUILT_IN}
+KindClass = TypeVar("KindClass", bound=type[Kind])
 _OTHER_WORDS = {"class": "category", "classes": "category", "number": "vector", "numbers": "vector"}
+
+
+def register(kind: KindClass) -> KindClass:
+    if not (isinstance(kind, type) and issubclass(kind, Kind)):
+        raise InputError(f"register takes a subclass of aw.kinds.Kind, not {kind!r}.")
+    name, title = getattr(kind, "name", None), kind.__name__
+    if not isinstance(name, str) or not name or name != name.lower() or not hasattr(kind, "metrics"):
+        raise InputError(
+            f"{title} needs a lower-case name and its metrics, such as name = {title.lower()!r}."
+        )
+    if KINDS.get(name) in _BUILT_IN and KINDS[name] is not kind:
+        raise InputError(
+            f"{name!r} is a built-in kind. Give {title} its own, as in name = {title.lower()!r}."
+        )
+    try:
+        kind()
+    except TypeError as error:
+        raise InputError(
+            f"{title}() must work without arguments, to be made from its name: {error}."
+        ) from None
+    KINDS[name] = kind
+    return kind
 
 
 def get_kind(kind: str | Kind | type[Kind]) -> Kind:
@@ -38,4 +61,6 @@ def get_kind(kind: str | Kind | type[Kind]) -> Kind:
 def kind_of_metric(metric: str) -> Kind | None:
     """The one kind that has a distance of this name, if there is just one: "wer" implies text."""
     kinds = [kind for kind in KINDS.values() if metric.lower() in kind.metrics]
+    # A registered subclass inherits its distances' names, and must not change what they imply.
+    kinds = [kind for kind in kinds if kind in _BUILT_IN] or kinds
     return kinds[0]() if len(kinds) == 1 else None

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from annowidgets.kinds.bags import one_minus_ratio, shared_counts
-from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
+from annowidgets.kinds.ballot import Ballot, shared_parts
+from annowidgets.kinds.base import Kind, Source, ignores_source
 from annowidgets.kinds.cells import as_names, name_order
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import lengths, name_codes
@@ -17,7 +18,11 @@ class Set(Kind):
 
     name = "set"
     metrics = ("jaccard", "dice", "masi")
+    renderer = "set"
+    cell_type = "structure"
+    na_can_be_label = True
 
+    @ignores_source
     def parse(self, raw: Any, source: Source | None = None) -> list[Any]:
         members = [raw] if isinstance(raw, int | float | np.number) else raw
         names = as_names(members, "a list of classes", r"[,;|]", ordered=False)
@@ -55,3 +60,9 @@ class Set(Kind):
 
     def as_given(self, label: list[Any], example: Any) -> Any:
         return type(example)(label) if type(example) in (set, frozenset, tuple) else label
+
+    def names_in(self, label: Any) -> list[Any]:
+        return label
+
+    def summarize(self, label: Any, source: Source | None = None) -> str:
+        return ", ".join(map(str, label)) or "(none)"

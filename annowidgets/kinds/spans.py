@@ -10,8 +10,10 @@ import numpy as np
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1
-from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, share_in_words
+from annowidgets.kinds.ballot import ENOUGH_TO_MARK, Ballot, share_in_words
+from annowidgets.kinds.base import Kind, Source
 from annowidgets.kinds.cells import as_list, as_name, as_number, as_unicode, field, show
+from annowidgets.kinds.depiction import Depiction, Run, shortened
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
 
@@ -28,6 +30,9 @@ class Spans(Kind):
 
     name = "spans"
     metrics = ("overlap", "exact")
+    renderer = "spans"
+    cell_type = "structure"
+    marks_characters = True
 
     def parse(self, raw: Any, source: Source | None = None) -> list[list[Any]]:
         items = as_list(raw, "a list of spans, such as [[0, 5], [9, 12]]", ordered=False)
@@ -85,6 +90,19 @@ class Spans(Kind):
         return share_in_words(
             touching(merged, label), len(merged), "spans", len(label) - touching(label, merged)
         )
+
+    def names_in(self, label: Any) -> list[Any]:
+        return [name for span in label for name in span[2:]]
+
+    def depict(self, label: Any, source: Source, answer: Any = None, others: Sequence[Any] = ()) -> Depiction:
+        if not (text := source.get("text")):
+            return super().depict(label, source)
+        runs, at = [], 0
+        for start, end, *name in label:
+            if end > at:
+                runs += [Run(text[at:start]), Run(text[max(start, at) : end], str(name[0]) if name else "")]
+                at = end
+        return shortened([*runs, Run(text[at:])])
 
 
 def _overlap(a: Sequence[Any], b: Sequence[Any]) -> bool:

@@ -10,8 +10,10 @@ import pandas as pd
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1, one_minus_ratio
-from annowidgets.kinds.base import ENOUGH_TO_MARK, Ballot, Kind, Source, shared_parts
+from annowidgets.kinds.ballot import ENOUGH_TO_MARK, Ballot, shared_parts
+from annowidgets.kinds.base import Kind, Source
 from annowidgets.kinds.cells import as_list, as_name, as_number, is_bracketed, name_key, read_literal, show
+from annowidgets.kinds.depiction import Depiction, Run, shortened
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
 
@@ -28,11 +30,25 @@ class Tags(Kind):
     name = "tags"
     metrics = ("entity_f1", "hamming")
     vote_powers = (0.6, 0.5)
+    default_model = "clustering"
+    baseline_models = ("majority-vote", "dawid-skene")
+    renderer = "tags"
+    cell_type = "structure"
+    tag_per_token = True
 
     def parse(self, raw: Any, source: Source | None = None) -> list[str]:
         tags = [_tag(item) for item in _items(raw)]
         _check_length(tags, source)
         return repair(tags)
+
+    def parse_gold(self, raw: Any, source: Source, length: int | None) -> Any:
+        return self.parse_partial(raw, source, length)
+
+    def is_whole(self, gold: Any) -> bool:
+        return None not in gold
+
+    def completed(self, gold: Any, answer: Any) -> Any:
+        return repair([mark or tag for mark, tag in zip(gold, answer, strict=True)])
 
     def parse_partial(
         self, raw: Any, source: Source | None = None, length: int | None = None
@@ -62,6 +78,12 @@ class Tags(Kind):
         entities = [tags_to_spans(label) for label in labels]
         return one_minus_f1(lengths(entities), codes(map(tuple, chain.from_iterable(entities))), left, right)
 
+    def score_weights(self, labels: Sequence[Any], gold: Sequence[Any], metric: str) -> FloatArray:
+        """Weighted by their entities, the tasks' F1 scores average to the F1 of the whole corpus."""
+        if metric != "entity_f1":
+            return super().score_weights(labels, gold, metric)
+        return np.add(*(lengths(list(map(tags_to_spans, side))) for side in (labels, gold)), dtype=float)
+
     def merge(self, ballot: Ballot) -> list[str]:
         """Each token's type by weighted vote; then, among those who chose it, whether an entity opens."""
         merged = [
@@ -75,6 +97,22 @@ class Tags(Kind):
 
     def length(self, label: Any) -> int:
         return len(label)
+
+    def names_in(self, label: Any) -> list[str]:
+        return label
+
+    def outline_of(self, label: Any) -> str:
+        return f"{label[0]} on every token" if len(set(label)) == 1 else " ".join(label)
+
+    def depict(self, label: Any, source: Source, answer: Any = None, others: Sequence[Any] = ()) -> Depiction:
+        if not (tokens := source.get("tokens")):
+            return super().depict(label, source)
+        runs, at = [], 0
+        for start, end, name in [*tags_to_spans(label), (len(tokens), len(tokens), None)]:
+            for words, mark in (tokens[at:start], None), (tokens[start:end], name):
+                runs += [Run(" ".join(map(str, words)), mark), Run(" ")] if words else []
+            at = end
+        return shortened(runs)
 
 
 def is_inside(tag: str) -> bool:

@@ -1,6 +1,7 @@
 """Free text: translations, transcripts, captions."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
 
@@ -10,8 +11,10 @@ from rapidfuzz.process import cpdist
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_ratio, shared_counts
-from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
+from annowidgets.kinds.ballot import Ballot, shared_parts
+from annowidgets.kinds.base import Kind, Source, ignores_source
 from annowidgets.kinds.cells import as_name, as_unicode, name_key, show
+from annowidgets.kinds.depiction import Depiction, Run, clip
 from annowidgets.kinds.tokens import as_strings, tokenize
 from annowidgets.kinds.word_vote import merge_texts
 from annowidgets.models.core.arrays import FloatArray, IntArray
@@ -29,7 +32,12 @@ class Text(Kind):
     metrics = ("gleu", "wer", "cer")
     # The vote on each word already weighs a label's own slips.
     vote_powers = (0.6, 0.15)
+    renderer = "text"
+    cell_type = "free text"
+    na_can_be_label = True
+    depiction_note = "Words that the answer lacks are marked."
 
+    @ignores_source
     def parse(self, raw: Any, source: Source | None = None) -> str:
         if isinstance(raw, str):
             return as_unicode(str(raw))
@@ -40,18 +48,23 @@ class Text(Kind):
     def pair_distances(
         self, labels: Sequence[str], left: IntArray, right: IntArray, metric: str | None = None
     ) -> FloatArray:
-        metric = self.metric(metric)
-        tokens = tokenize(labels, punctuation=metric == "gleu")
-        if metric == "gleu":
-            sizes, grams = _grams(tokens.ids, tokens.sizes)
-            shared = shared_counts(sizes, grams, left, right)
-            return one_minus_ratio(shared, np.maximum(sizes[left], sizes[right]))
-        if metric == "wer":
-            return _error_rate(as_strings(tokens.ids, tokens.sizes), left, right)
-        return _error_rate([_characters(label) for label in labels], left, right)
+        if (metric := self.metric(metric)) != "gleu":
+            return _error_rate(_units(labels, metric), left, right)
+        sizes, grams = _grams(*tokenize(labels, punctuation=True)[:2])
+        return one_minus_ratio(
+            shared_counts(sizes, grams, left, right), np.maximum(sizes[left], sizes[right])
+        )
 
     def ceiling(self, metric: str | None = None) -> float | None:
         return 1.0 if self.metric(metric) == "gleu" else None
+
+    def gold_scores(self, labels: Sequence[Any], gold: Sequence[Any], metric: str) -> FloatArray | None:
+        """Error rates are over the gold's length alone, where the distance averages both directions."""
+        if metric not in ("wer", "cer"):
+            return None
+        units = _units([*labels, *gold], metric)
+        pairs = zip(units[: len(labels)], units[len(labels) :], strict=True)
+        return 1 - np.array([Levenshtein.distance(a, b) / len(b) if b else float(bool(a)) for a, b in pairs])
 
     def merge(self, ballot: Ballot) -> str:
         return merge_texts([ballot])[0]
@@ -60,8 +73,7 @@ class Text(Kind):
         return merge_texts(ballots)
 
     def objection_to_merging(self, sample: Sequence[Ballot]) -> str | None:
-        tokens = tokenize([text for ballot in sample for text in ballot.labels], punctuation=False)
-        coded, differing = iter(as_strings(tokens.ids, tokens.sizes)), []
+        coded, differing = iter(_units([text for ballot in sample for text in ballot.labels], "wer")), []
         for ballot in sample:
             pick, *others = islice(coded, len(ballot.labels))
             weights = ballot.weights[1:]
@@ -72,7 +84,7 @@ class Text(Kind):
         return None
 
     def contribution(self, label: str, merged: str) -> str:
-        own, theirs = as_strings(*tokenize([label, merged], punctuation=False)[:2])
+        own, theirs = _units([label, merged], "wer")
         return shared_parts(own, theirs, "words")
 
     def key(self, label: str) -> str:
@@ -81,9 +93,27 @@ class Text(Kind):
     def drawing(self, label: str, source: Source | None = None) -> Any:
         return {"text": label}
 
+    def depict(self, label: Any, source: Source, answer: Any = None, others: Sequence[Any] = ()) -> Depiction:
+        if not (label and answer):
+            return super().depict(label, source)
+        words, runs = clip(label).split(), []
+        for change, start, end, _, _ in SequenceMatcher(
+            None, words, clip(answer).split(), False
+        ).get_opcodes():
+            if start < end:
+                runs += [Run(" ".join(words[start:end]), None if change == "equal" else ""), Run(" ")]
+        return runs
 
-def _characters(text: str) -> str:
-    return " ".join(text.lower().split())
+    @property
+    def keeps_strings(self) -> bool:
+        return type(self).parse is Text.parse and type(self).key is Text.key
+
+
+def _units(texts: Sequence[str], metric: str) -> list[Any]:
+    """Each text with one character for each thing that the error rate counts."""
+    if metric == "wer":
+        return as_strings(*tokenize(texts, punctuation=False)[:2])
+    return [" ".join(text.lower().split()) for text in texts]
 
 
 def _grams(ids: IntArray, sizes: IntArray) -> tuple[IntArray, IntArray]:

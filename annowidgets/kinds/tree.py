@@ -8,7 +8,8 @@ import numpy as np
 
 from annowidgets.errors import LabelError
 from annowidgets.kinds.bags import one_minus_f1
-from annowidgets.kinds.base import Ballot, Kind, Source, shared_parts
+from annowidgets.kinds.ballot import Ballot, shared_parts
+from annowidgets.kinds.base import Kind, Source, ignores_source, source_text
 from annowidgets.kinds.cells import as_name, as_unicode, read_literal, show
 from annowidgets.kinds.tokens import number_pieces
 from annowidgets.models.core.arrays import FloatArray, IntArray
@@ -17,6 +18,7 @@ from annowidgets.models.core.ragged import lengths, offsets
 # An opening bracket takes its label with it.
 _TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")
 _PIECE = re.compile(r"\(([^ ()]*) ([^ ()]+)\)|(\([^ ()]*)|([^ ()]+)|\)")
+_TAGGED_WORD = re.compile(r" ?\([^()]*\)")
 # A word of an NLTK tree may hold what bracket notation cannot; look-alikes stand in for it meanwhile.
 _HIDE, _REVEAL = str.maketrans("() ", "❨❩␣"), str.maketrans("❨❩␣", "() ")
 _EXAMPLE = "such as (S (NP (PRP She)) (VP (VBD left)))"
@@ -31,7 +33,10 @@ class Tree(Kind):
     name = "tree"
     metrics = ("bracket_f1", "unlabelled_f1")
     vote_powers = (1.0, 1.25)
+    renderer = "tree"
+    cell_type = "structure"
 
+    @ignores_source
     def parse(self, raw: Any, source: Source | None = None) -> str:
         value = raw.strip() if isinstance(raw, str) else raw
         if isinstance(value, str) and value.startswith("["):
@@ -93,6 +98,12 @@ class Tree(Kind):
 
     def key(self, label: str) -> str:
         return label
+
+    def outline_of(self, label: str) -> str:
+        return f"the shape {_TAGGED_WORD.sub('', label)}"
+
+    def summarize(self, label: str, source: Source | None = None) -> str:
+        return source_text(source or {}) or label
 
     def drawing(self, label: str, source: Source | None = None) -> Any:
         return nested(label)

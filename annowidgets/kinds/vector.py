@@ -7,8 +7,9 @@ import numpy as np
 import orjson
 
 from annowidgets.errors import LabelError
-from annowidgets.kinds.base import Ballot, Kind, Source
-from annowidgets.kinds.cells import as_list, as_number, is_bracketed
+from annowidgets.kinds.ballot import Ballot
+from annowidgets.kinds.base import Kind, Source, ignores_source
+from annowidgets.kinds.cells import as_point
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import lengths
 
@@ -20,18 +21,12 @@ class Vector(Kind):
 
     name = "vector"
     metrics = ("euclidean", "manhattan", "cosine")
+    renderer = "vector"
+    cell_type = "number"
 
+    @ignores_source
     def parse(self, raw: Any, source: Source | None = None) -> Any:
-        is_list = is_bracketed(raw.strip()) if isinstance(raw, str) else hasattr(raw, "__len__")
-        if not is_list:
-            return as_number(raw)
-        numbers = list(as_list(raw, "a number or a list of numbers"))
-        # Embeddings are long, and nearly always hold nothing but ordinary floats.
-        if set(map(type, numbers)) != {float} or not sum(map(abs, numbers)) < 2**63:
-            numbers = [as_number(item) for item in numbers]
-        if not numbers:
-            raise LabelError("A vector needs at least one number.")
-        return numbers
+        return as_point(raw)
 
     def pair_distances(
         self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
@@ -57,6 +52,10 @@ class Vector(Kind):
     def is_score(self, metric: str | None = None) -> bool:
         return self.metric(metric) == "cosine"
 
+    def measurement_level(self, metric: str | None = None) -> str | None:
+        is_plain = type(self).pair_distances is Vector.pair_distances and self.metric(metric) == "euclidean"
+        return "interval" if is_plain else None
+
     def merge(self, ballot: Ballot) -> Any:
         """The weighted mean. A number on which all agree stays as it was given."""
         pick = ballot.labels[0]
@@ -74,6 +73,9 @@ class Vector(Kind):
     def key(self, label: Any) -> str:
         # Adding zero turns -0.0 into 0.0.
         return orjson.dumps([x + 0.0 for x in label] if isinstance(label, list) else label + 0.0).decode()
+
+    def summarize(self, label: Any, source: Source | None = None) -> str:
+        return ", ".join(f"{number:.10g}" for number in (label if isinstance(label, list) else [label]))
 
     def as_given(self, label: Any, example: Any) -> Any:
         if isinstance(label, list) and isinstance(example, np.ndarray | tuple):

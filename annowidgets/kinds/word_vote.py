@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from annowidgets.kinds.base import Ballot
+from annowidgets.kinds.ballot import Ballot
 from annowidgets.kinds.tokens import as_strings, split_words, tokenize
 
 _Slot = tuple[int, int]

@@ -17,8 +17,9 @@ from annowidgets.data.sources import source_columns, task_column
 from annowidgets.data.tables import File, FileOptions, Table
 from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.tables.loading import is_path
-from annowidgets.data.values import MISSING_WORDS, as_number, typed_ids
+from annowidgets.data.values import as_number, typed_ids
 from annowidgets.errors import InputError
+from annowidgets.kinds.cells import MISSING_WORDS
 from annowidgets.kinds.tags import tags_to_spans
 from annowidgets.readers import long, nested, pieces
 from annowidgets.readers.detection import open_file, read_export

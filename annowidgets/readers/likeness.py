@@ -10,7 +10,8 @@ import pandas as pd
 
 from annowidgets.data.ids import id_key, is_missing
 from annowidgets.data.sources import is_prose
-from annowidgets.data.values import MISSING_WORDS, as_number
+from annowidgets.data.values import as_number
+from annowidgets.kinds.cells import MISSING_WORDS
 
 _SAMPLE_ROWS = 500
 _FEW_VALUES = 20

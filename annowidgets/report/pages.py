@@ -17,7 +17,6 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
-from annowidgets.report.labels import depict
 from annowidgets.report.pieces import (
     given_labels,
     headline_figures,
@@ -27,6 +26,7 @@ from annowidgets.report.pieces import (
     worker_rows,
 )
 from annowidgets.report.rendering import render, style_sheet
+from annowidgets.views.label import depict
 
 MOST_CARDS = 200
 MOST_SHARED_MISTAKES = 8
@@ -61,7 +61,7 @@ def _report(model: Estimator) -> dict[str, Any]:
     data, flags = model.data_, flag_workers(model)
     values = {
         "title": "Annotation report",
-        "kind": data.kind,
+        "kind": data.kind_spec,
         "model_name": type(model).__name__,
         "figures": headline_figures(model),
         "read": _what_was_read(data),

@@ -7,7 +7,8 @@ import numpy as np
 
 from annowidgets.cards import Cards
 from annowidgets.estimators.base import Estimator
-from annowidgets.report.labels import Depiction, depict, source_text
+from annowidgets.kinds.depiction import Depiction
+from annowidgets.views.label import depict, source_text
 
 MOST_LABELS_A_TASK = 6
 

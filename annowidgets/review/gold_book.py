@@ -58,6 +58,17 @@ class GoldBook:
         return [task for task, label in self._unstorable if self.log and self.labels.get(task) is label]
 
     @property
+    def unsaved(self) -> list[int]:
+        """Tasks whose latest marks should be in the log, but could not be written."""
+        pending = [self._data.coded.task_code(entry.task) for entry in self.pending if self.save_error]
+        return [task for task in dict.fromkeys([*pending, *self.unstorable]) if task is not None]
+
+    @property
+    def settled(self) -> list[int]:
+        """Tasks whose gold is whole."""
+        return [task for task, label in self.labels.items() if self._data.kind_spec.is_whole(label)]
+
+    @property
     def notes(self) -> list[str]:
         """What is wrong with the log, and which of its marks do not fit this data."""
         if self.log is None:
@@ -187,7 +198,7 @@ class GoldBook:
 def checked_token(data: Annotations, task: int, token: int) -> int:
     """`token` as a plain int, if the task has a token there."""
     token, task_id = operator.index(token), id_key(data.coded.tasks[task])
-    if data.kind != "tags":
+    if not data.kind_spec.tag_per_token:
         raise InputError(f"token= is for tags, but task {task_id} holds {data.kind} labels.")
     length = len(data.coded.labels_of(task)[0])
     if not 0 <= token < length:

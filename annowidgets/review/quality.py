@@ -5,10 +5,15 @@ Marks that the queue or the user chose are a biased sample, so they never narrow
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Estimator
+from annowidgets.models.core.arrays import IntArray
 from annowidgets.wording import counted
 
 _Z_90 = 1.645
@@ -37,6 +42,49 @@ class Check:
     expected_loss: float
     """The sum of 1 − confidence over the tasks that were unmarked."""
     n_unmarked: int
+
+
+class QualityEstimate:
+    """Remembers the spot checks and what each mark showed. `settled` are the tasks that have whole gold."""
+
+    def __init__(self) -> None:
+        self._checks: list[Check] = []
+        self._drawn: dict[int, None] = {}
+        self._curve: dict[int, Quality] = {}
+
+    def draw(self, n_tasks: int, settled: list[int], n: int) -> IntArray:
+        order = np.random.default_rng(0).permutation(n_tasks)
+        drawn = order[~np.isin(order, settled)][:n]
+        self._drawn = self._drawn | dict.fromkeys(drawn.tolist())
+        return drawn
+
+    def check(
+        self, model: Estimator, distances: LabelDistances, settled: list[int], task: int, label: Any
+    ) -> None:
+        """Called just before a whole task is marked, while the model's own answer still stands."""
+        estimates = model.estimates_
+        if task in settled or estimates.is_gold[task]:
+            return
+        worst = getattr(model, "distance_scale_", None) or distances.ceiling or 1.0
+        score = 1 - min(distances.between(task, estimates.answer[task], label) / worst, 1.0)
+        losses = 1 - np.delete(estimates.confidence, settled)
+        check = Check(task, score, float(estimates.confidence[task]), float(losses.sum()), len(losses))
+        self._checks = [*(other for other in self._checks if other.task != task), check]
+
+    def now(self, model: Estimator, settled: list[int]) -> Quality:
+        marked = set(settled)
+        # Skipping a drawn task is a choice too, so the sample ends at the first one without a mark.
+        fair = set(takewhile(marked.__contains__, self._drawn))
+        checks = [check for check in self._checks if check.task in marked]
+        return estimate_quality(model, settled, checks, fair)
+
+    def record(self, quality: Quality) -> None:
+        self._curve[quality.n_gold] = quality
+
+    def curve(self, now: Quality) -> pd.DataFrame:
+        points = [point for point in list(self._curve.values()) if point.n_gold < now.n_gold] + [now]
+        curve = pd.DataFrame([vars(point) for point in points], columns=["n_gold", "estimate", "low", "high"])
+        return curve.sort_values("n_gold", ignore_index=True)
 
 
 def estimate_quality(

@@ -1,105 +1,113 @@
-"""Runs fits off the caller's thread. A newer request cancels an older one between iterations."""
+"""Keeps a model fitted to a review's gold, and says how that is going."""
 
-import threading
-import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
-from annowidgets.estimators.base import Step
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import Gold
+from annowidgets.errors import AnnoError
+from annowidgets.estimators.base import Estimator
+from annowidgets.progress import with_progress
+from annowidgets.review.changes import changed_tasks, describe_changes
+from annowidgets.review.fit_thread import FitThread
 
-FRAME_SECONDS = 1 / 15
-"""Faster frames pile up in the browser."""
 
-Fit = Callable[[], Iterator[Step]]
+@dataclass(frozen=True)
+class Status:
+    phase: str = "fitting"
+    """"fitting", "compiling", "idle", "failed" or "closed"."""
+    error: str | None = None
+    changes: str = ""
+    changed_tasks: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 class Refitter:
-    """Calls `on_frame(model)` for throttled snapshots, always the last, and `on_phase(phase, error)`.
+    """Fits until there is a first result; `start` carries on from there. `fitted` needs no first fit.
 
-    The thread lives only while there is work, so a review that nobody closes leaks none.
+    It calls `notify` with "frame" or "status", and `on_rest` whenever the model has learnt all the gold.
     """
 
     def __init__(
         self,
-        on_frame: Callable[[Any], None],
-        on_phase: Callable[[str, Exception | None], None],
-        background: bool = True,
+        data: Annotations,
+        estimator: Estimator,
+        gold: Callable[[], Gold],
+        notify: Callable[[str], None],
+        on_rest: Callable[[], None],
+        background: bool,
+        fitted: Estimator | None,
     ) -> None:
-        self._on_frame, self._on_phase, self._background = on_frame, on_phase, background
-        self._changed = threading.Condition()
-        self._generation = 0
-        self._requested: Fit | None = None
-        self._thread: threading.Thread | None = None
-        self._next_frame = 0.0
+        self.status = Status()
+        self._data, self._estimator, self._gold = data, estimator, gold
+        self._notify, self._on_rest = notify, on_rest
+        self._failure: Exception | None = None
+        self._before_marks: Estimator | None = None
+        self._thread = FitThread(self._on_frame, self._on_phase, background)
+        self._first_fit: Iterator[Any] = iter(()) if fitted else estimator.iter_fit(data, gold())
+        self.model: Estimator = fitted or self._first_snapshot()
 
-    def request(self, fit: Fit) -> None:
-        with self._changed:
-            self._generation += 1
-            if self._background:
-                self._requested = fit
-                self._changed.notify_all()
-                if self._thread is None:
-                    self._thread = threading.Thread(target=self._serve, name="annowidgets refit", daemon=True)
-                    self._thread.start()
-                return
-        self._run(fit, self._generation)
+    @property
+    def is_closed(self) -> bool:
+        return self.status.phase == "closed"
 
-    def cancel(self) -> None:
-        """Stops at the end of the current iteration, and waits for that."""
-        with self._changed:
-            self._generation += 1
-            self._requested, thread = None, self._thread
-            self._changed.notify_all()
-        if thread is not None and thread is not threading.current_thread():
-            thread.join()
+    def start(self) -> None:
+        self._thread.request(lambda: self._first_fit)
 
-    def wait(self, timeout: float | None = None) -> bool:
-        with self._changed:
-            return self._changed.wait_for(lambda: self._thread is None, timeout)
+    def refit(self) -> None:
+        if self._before_marks is None or self.status.phase != "fitting":
+            self._before_marks = self.model
+        self._failure = None
+        self._set_status(phase="fitting", error=None, changes="", changed_tasks=())
+        self._thread.request(lambda: self._estimator.iter_fit(self._data, self._gold(), self.model))
 
-    def _serve(self) -> None:
-        while True:
-            with self._changed:
-                fit, generation, self._requested = self._requested, self._generation, None
-                if fit is None:
-                    self._thread = None
-                    self._changed.notify_all()
-                    return
-            self._run(fit, generation)
+    def wait(self, timeout: float | None) -> None:
+        if not self._thread.wait(timeout):
+            raise TimeoutError(f"The model is still {self.status.phase} after {timeout} s.")
+        if self._failure is not None:
+            raise self._failure
 
-    def _run(self, fit: Fit, generation: int) -> None:
-        try:
-            phase, unshown = None, None
-            steps = fit()
-            try:
-                for step in steps:
-                    if generation != self._generation:
-                        return
-                    unshown = step.snapshot or unshown
-                    if unshown is not None and time.monotonic() >= self._next_frame:
-                        self._show(unshown)
-                        unshown = None
-                    now = "compiling" if step.stage == "compiling" and unshown is None else "fitting"
-                    if now != phase:
-                        self._on_phase(phase := now, None)
-            finally:
-                getattr(steps, "close", lambda: None)()
-            if unshown is not None and self._still_wanted(generation):
-                self._show(unshown)
-            if generation == self._generation:
-                self._on_phase("idle", None)
-        except Exception as error:
-            if generation == self._generation:
-                self._on_phase("failed", error)
+    def stop(self) -> None:
+        self._thread.cancel()
+        if self.status.phase in ("fitting", "compiling"):
+            self._set_status(phase="idle", changes="Stopped before the fit was finished")
 
-    def _still_wanted(self, generation: int) -> bool:
-        """Holds the last frame back until it is due, unless a newer request comes first."""
-        pause = min(FRAME_SECONDS, self._next_frame - time.monotonic()) if self._background else 0
-        with self._changed:
-            return not self._changed.wait_for(lambda: generation != self._generation, max(pause, 0))
+    def close(self) -> None:
+        self.status = replace(self.status, phase="closed")
+        self._thread.cancel()
+        self._first_fit = iter(())
 
-    def _show(self, snapshot: Callable[[], Any]) -> None:
-        started = time.monotonic()
-        self._on_frame(snapshot())
-        # On large data a frame is costly: leave the fit at least three quarters of the time.
-        self._next_frame = started + max(FRAME_SECONDS, 4 * (time.monotonic() - started))
+    def record_failure(self, error: Exception) -> None:
+        """Shows it in the status, and has `wait` raise it."""
+        self._failure = error
+        message = str(error) if isinstance(error, AnnoError) else f"{type(error).__name__}: {error}"
+        self.status = replace(self.status, error=message)
+
+    def _first_snapshot(self) -> Estimator:
+        title = type(self._estimator).__name__
+        for step in with_progress(self._first_fit, title):
+            if step.snapshot is not None:
+                return step.snapshot()
+        raise AnnoError(f"{title} ended without a result.")
+
+    def _on_frame(self, model: Estimator) -> None:
+        self.model = model
+        self._notify("frame")
+
+    def _on_phase(self, phase: str, failure: Exception | None) -> None:
+        if failure is not None:
+            self.record_failure(failure)
+        if phase in ("fitting", "failed"):
+            return self._set_status(phase=phase)
+        self._on_rest()
+        before = self._before_marks or self.model
+        tasks = changed_tasks(before, self.model)
+        changes = describe_changes(before, self.model, len(tasks)) if self._before_marks else ""
+        self._set_status(phase=phase, changes=changes, changed_tasks=tasks)
+
+    def _set_status(self, **changes: Any) -> None:
+        status = replace(self.status, **changes)
+        if not self.is_closed and status != self.status:
+            self.status = status
+            self._notify("status")

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-import annowidgets
 from annowidgets.atomic import write_atomically
 from annowidgets.data.coded import object_array
 from annowidgets.data.features import Features
@@ -29,21 +28,13 @@ from annowidgets.estimators.estimates import Estimates
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.estimators.mas import MAS
 from annowidgets.estimators.merging import Merged
+from annowidgets.estimators.registry import find_estimator
 from annowidgets.models.mas.inference import Solution
 from annowidgets.storage.archive import Archive
 from annowidgets.storage.stored_data import get_data, put_data
 from annowidgets.storage.stored_values import MissingFunction, decode, encode, encode_setting
+from annowidgets.wording import shown
 
-ESTIMATORS = (
-    "MAS",
-    "SAD",
-    "BAU",
-    "RandomUser",
-    "ZenCrowd",
-    "MajorityVote",
-    "DawidSkene",
-    "ClusteringDawidSkene",
-)
 # These describe a machine, and a file from someone else must not choose where this one writes.
 _MACHINE_SETTINGS = ("cache", "n_jobs")
 _ESTIMATES = {
@@ -75,9 +66,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> Path:
     """Writes a fitted estimator (or a review's) with its data and gold. The user's functions are left out."""
     model = fitted_model(model)
     name = type(model).__name__
-    if name not in ESTIMATORS or type(model) is not getattr(annowidgets, name):
+    if find_estimator(name) is not type(model):
         raise InputError(
-            f"Only the package's own estimators can be saved, not {name}. Use aw.write, or pickle."
+            f"To save a {name}, call aw.register_estimator({name}) first, and before loading too."
         )
     settings = {key: value for key, value in model.get_params().items() if key not in _MACHINE_SETTINGS}
     archive = Archive(
@@ -126,8 +117,11 @@ def load(path: str | os.PathLike[str], *, distance: Any = None, features: Any = 
 
 
 def _unfitted(archive: Archive, functions: dict[str, Any]) -> Estimator:
-    if (name := archive.record["estimator"]) not in ESTIMATORS:
-        raise ValueError(f"{name!r} is not an estimator")
+    if (estimator := find_estimator(name := archive.record["estimator"])) is None:
+        raise InputError(
+            f"The saved model is a {shown(name)}, which is not an estimator here. "
+            "If it is your own, define it and call aw.register_estimator before aw.load."
+        )
     stored = archive.record["settings"]
     settings = {key: decode(value) for key, value in stored.items() if key not in _MACHINE_SETTINGS}
     for key, function in functions.items():
@@ -135,7 +129,7 @@ def _unfitted(archive: Archive, functions: dict[str, Any]) -> Estimator:
             if not (callable(function) and isinstance(settings.get(key), MissingFunction)):
                 raise InputError(f"{key}= only gives back a function that the saved model had. Leave it out.")
             settings[key] = function
-    return getattr(annowidgets, name)(**settings)
+    return estimator(**settings)
 
 
 def _column(archive: Archive, model: Estimator, name: str) -> Any:
@@ -153,6 +147,8 @@ def _put_results(archive: Archive, model: Estimator) -> None:
         "unused_gold": encode(model.gold_.unused, str),
         "loss_history": encode(list(estimates.loss_history)),
         "notes": list(estimates.notes),
+        "converged": bool(estimates.converged),
+        "attributes": {name: encode(getattr(model, name)) for name in model.saved_attributes},
     }
     archive.arrays |= {name: getattr(estimates, field) for name, field in _ESTIMATES.items()}
 
@@ -166,8 +162,11 @@ def _get_results(archive: Archive, model: Estimator) -> None:
         answer=object_array(decode(record["answers"])),
         loss_history=tuple(decode(record["loss_history"])),
         notes=tuple(record["notes"]),
+        converged=record.get("converged", len(record["loss_history"]) < getattr(model, "n_iter", np.inf)),
         **{field: _column(archive, model, name) for name, field in _ESTIMATES.items()},
     )
+    # The class says which attributes there are, so that a file cannot set others.
+    vars(model).update({name: decode(record["attributes"][name]) for name in model.saved_attributes})
 
 
 def _put_mas(archive: Archive, model: MAS) -> None:

@@ -73,8 +73,8 @@ def get_data(archive: Archive) -> Annotations:
         )  # They were given when the data was read, and are in its notes.
         data = Annotations(reading, kind, missing=[])
     # The file's own order stands, however a later release would sort the ids: all its arrays follow that.
-    data.coded = Coded(Layout(task, worker, len(tasks), len(workers)), tasks, workers, label, distinct, rows)
-    vars(data).pop("frame", None)
+    layout = Layout(task, worker, len(tasks), len(workers))
+    data = data.recoded(Coded(layout, tasks, workers, label, distinct, rows))
     data.notes = list(stored["notes"])
     return data
 

@@ -69,7 +69,14 @@ def encode(value: Any, otherwise: Callable[[Any], Any] = _refuse) -> Any:
 
 
 def encode_setting(value: Any) -> Any:
-    if isinstance(value, Kind) and type(value) in KINDS.values():
+    if isinstance(value, type) and issubclass(value, Kind):
+        value = value()
+    if isinstance(value, Kind):
+        if KINDS.get(value.name) is not type(value):
+            title = type(value).__name__
+            raise InputError(
+                f"To save {title} labels, call aw.kinds.register({title}) first, and before loading too."
+            )
         return {"kind": [value.name, encode(value.options)]}
     if isinstance(value, pd.DataFrame):
         return {"table": encode_table(value if "task" in value else _with_keys(value))}
@@ -111,10 +118,19 @@ def decode(stored: Any) -> Any:
         "array": np.array,
         "timestamp": pd.Timestamp,
         "tree": _nltk_tree,
-        "kind": lambda parts: KINDS[parts[0]](**parts[1]),
+        "kind": lambda parts: _kind(*parts),
         "function": MissingFunction,
     }
     return builders[tag](decode(content))
+
+
+def _kind(name: str, options: dict[str, Any]) -> Kind:
+    if name not in KINDS:
+        raise InputError(
+            f"The saved model has labels of kind {shown(name)}, which is not known here. "
+            "If it is your own, define it and call aw.kinds.register before aw.load."
+        )
+    return KINDS[name](**options)
 
 
 def _nltk_tree(parts: list[Any]) -> Any:

@@ -12,8 +12,7 @@ from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.report.pieces import most_mistaken
-from annowidgets.review.guidance import Guidance
-from annowidgets.review.marking import Marking
+from annowidgets.review.review import Review
 
 CARDS_IN_OPENING = 12
 """As many as the page lays out at first."""
@@ -28,9 +27,9 @@ _REQUESTS = ("overview", "cards", "team", "members", "search", "feedback", "mark
 class CardsBackend:
     """Given a fitted model, it starts a review of its own, so that gold can be marked all the same."""
 
-    def __init__(self, review_or_model: Marking | Estimator) -> None:
-        self.owns_review = not isinstance(review_or_model, Marking)
-        if isinstance(review_or_model, Marking):
+    def __init__(self, review_or_model: Review | Estimator) -> None:
+        self.owns_review = not isinstance(review_or_model, Review)
+        if isinstance(review_or_model, Review):
             self.review = review_or_model
             self._model = self.review.model
             self._current = Cards(self._model)
@@ -38,7 +37,7 @@ class CardsBackend:
             # A copy, because the caller may fit their own again, on other data.
             self._model = model = copy.copy(fitted_model(review_or_model))
             self._current = Cards(model)
-            self.review = Guidance(model.data_, model, model.gold_, fitted=model).start()
+            self.review = Review(model.data_, model, model.gold_, fitted=model).start()
         self._coded = self.review.data.coded
 
     @property
@@ -60,7 +59,7 @@ class CardsBackend:
 
     def _overview(self) -> dict[str, Any]:
         settled = self.review.status.phase not in ("fitting", "compiling")
-        cards, of_spans = self.current, self.review.data.kind == "spans"
+        cards, of_spans = self.current, self.review.data.kind_spec.marks_characters
         figures = ("accuracy", "low", "high", "n_labels", "n_mistakes")
         return {
             "names": [str(summary.worker) for summary in cards.summaries],
@@ -106,7 +105,7 @@ class CardsBackend:
         self.review.mark_gold(mark.task, mark.label, token=mark.token)
         if mark.token is not None:
             return f"Marked as gold: word {mark.token + 1} of task {mark.task} is {mark.label}."
-        if self.review.data.kind == "spans":
+        if self.review.data.kind_spec.marks_characters:
             return f"Marked as gold: the answer for task {mark.task}, with this word as you said."
         return f"Marked as gold: task {mark.task} is {mark.label}."
 

@@ -12,7 +12,7 @@ import traitlets
 from annowidgets.data.gold import parse_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.review.guidance import Guidance
+from annowidgets.review.review import Review
 from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.explorer_crowd import describe_data, describe_overview, describe_workers
 from annowidgets.widgets.explorer_findings import Findings
@@ -34,7 +34,7 @@ class Explorer(Widget):
     frame = traitlets.Bytes().tag(sync=True)
     findings = traitlets.Bytes(pack({})).tag(sync=True)
 
-    def __init__(self, review: Guidance, **traits: Any) -> None:
+    def __init__(self, review: Review, **traits: Any) -> None:
         self._review, self._coded = review, review.data.coded
         # Frames are published from the refit thread as well as the kernel's.
         self._drawing = threading.RLock()

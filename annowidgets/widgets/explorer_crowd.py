@@ -1,6 +1,5 @@
 """The data and the fit as a whole, as the explorer's page draws them (js/explorer/records.ts)."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -13,38 +12,22 @@ from annowidgets.writers import formats_for
 
 MOST_LABELS_A_FRAME = 25_000
 """Frames are frequent and are saved in the notebook. The page asks for a larger overview when it rests."""
-_MOST_NAMES = 60
-_LABELS_READ_FOR_NAMES = 5_000
 
 
 def describe_data(data: Annotations) -> dict[str, Any]:
     layout = data.coded.layout
     return {
         "kind": data.kind,
+        "renderer": data.kind_spec.renderer,
         "nTasks": layout.n_tasks,
         "nLabels": layout.n_labels,
         "workers": [str(worker) for worker in data.coded.workers.tolist()],
         "labelCounts": np.bincount(layout.worker, minlength=layout.n_workers),
-        "vocabulary": vocabulary(data),
+        "vocabulary": data.vocabulary,
         "notes": data.notes,
         "formats": [(form.name, form.title, form.holds_any_table) for form in formats_for(data.kind)],
         "hasCards": has_cards(data),
     }
-
-
-def vocabulary(data: Annotations) -> list[Any]:
-    """The commonest classes, tags, members or types, which editors offer and drawings colour."""
-    distinct = data.coded.distinct
-    labels = distinct[:: -(-len(distinct) // _LABELS_READ_FOR_NAMES)]
-    names: Counter[Any] = Counter()
-    if data.kind == "category":
-        names.update(dict(zip(distinct, np.bincount(data.coded.label).tolist(), strict=True)))
-    elif data.kind in ("set", "tags"):
-        names.update(name for label in labels for name in label)
-    elif (plain_length := {"spans": 2, "boxes": 4}.get(data.kind)) is not None:
-        names.update(name for label in labels for part in label for name in part[plain_length:])
-    common = [name for name, _ in names.most_common(_MOST_NAMES)]
-    return sorted(common, key=lambda name: (isinstance(name, str), name))
 
 
 def standing(skill: FloatArray) -> FloatArray:

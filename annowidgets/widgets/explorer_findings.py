@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from annowidgets.review.guidance import Guidance
+from annowidgets.review.review import Review
 from annowidgets.widgets.base import describe_error
 
 REST_SECONDS = 0.4
@@ -16,7 +16,7 @@ _REST_PER_FLAG_SECOND = 10
 class Findings:
     """Hands `Findings` (js/explorer/records.ts) to `publish`, from a thread that ends when they are out."""
 
-    def __init__(self, review: Guidance, publish: Callable[[dict[str, Any]], None]) -> None:
+    def __init__(self, review: Review, publish: Callable[[dict[str, Any]], None]) -> None:
         self._review, self._publish = review, publish
         self._outdated = threading.Event()
         self._flags: list[dict[str, Any]] | None = None

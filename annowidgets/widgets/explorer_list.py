@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import is_whole
 from annowidgets.estimators.base import Estimator
+from annowidgets.kinds.base import source_text
 from annowidgets.models.core.arrays import BoolArray, IntArray
-from annowidgets.review.guidance import Guidance
+from annowidgets.review.review import Review
+from annowidgets.views.label import LONGEST_SUMMARY, summary
 
 WINDOW = 60
 QUEUE_LENGTH = 50
 SPOT_CHECKS = 20
-_LONGEST_GIST = 160
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Arrangement:
 
 
 class TaskList:
-    def __init__(self, review: Guidance) -> None:
+    def __init__(self, review: Review) -> None:
         self._review, self._coded = review, review.data.coded
         self.arrangement = Arrangement()
         self.start = 0
@@ -83,10 +82,10 @@ class TaskList:
         rows = [
             {
                 "task": task,
-                "id": str(name)[:_LONGEST_GIST],
-                "gist": self._reasons.get(task) or gist(review.data, name, estimates.answer[task]),
+                "id": str(name)[:LONGEST_SUMMARY],
+                "summary": self._reasons.get(task) or summary(review.data, name, estimates.answer[task]),
                 "confidence": estimates.confidence[task],
-                "gold": task in marks and is_whole(review.data, marks[task]),
+                "gold": task in marks and review.data.kind_spec.is_whole(marks[task]),
                 "unsaved": task in unsaved,
                 "changed": moved,
             }
@@ -142,30 +141,7 @@ class TaskList:
     @cached_property
     def _searchable(self) -> tuple[list[str], list[str]]:
         data = self._review.data
-        tasks = [f"{task}\n{source_text(data, task)}".casefold() for task in self._coded.tasks.tolist()]
+        tasks = [
+            f"{task}\n{source_text(data.source(task))}".casefold() for task in self._coded.tasks.tolist()
+        ]
         return tasks, [data.kind_spec.to_text(label).casefold() for label in self._coded.distinct]
-
-
-def source_text(data: Annotations, task: Any) -> str:
-    source = data.source(task)
-    if isinstance(text := source.get("text"), str):
-        return text
-    tokens = source.get("tokens")
-    return " ".join(map(str, tokens)) if isinstance(tokens, list | tuple | np.ndarray) else ""
-
-
-def gist(data: Annotations, task: Any, answer: Any) -> str:
-    """One line that tells a task from its neighbours: its answer, or its text where that reads better."""
-    kind = data.kind
-    if kind == "boxes":
-        return f"{len(answer)} box{'es' * (len(answer) != 1)}"
-    if kind in ("set", "ranking"):
-        line = (", " if kind == "set" else " › ").join(map(str, answer[:_LONGEST_GIST])) or "(empty)"
-    elif kind == "category":
-        line = " · ".join(filter(None, [f"“{answer}”", source_text(data, task)]))
-    elif kind == "vector":
-        line = ", ".join(f"{number:.6g}" for number in np.ravel(answer)[:_LONGEST_GIST])
-    else:
-        line = source_text(data, task) if kind in ("spans", "tags", "tree") else ""
-        line = line or data.kind_spec.to_text(answer)
-    return line if len(line) <= _LONGEST_GIST else f"{line[: _LONGEST_GIST - 1]}…"

@@ -5,22 +5,22 @@ from html import escape
 
 import numpy as np
 
-from annowidgets.review.guidance import Guidance
-from annowidgets.widgets.explorer_list import gist
+from annowidgets.review.review import Review
+from annowidgets.views.label import summary
 
 _ROWS = 10
 _BOX = 'style="font:13px/1.45 system-ui,sans-serif;padding:12px;border:1px solid #8885;border-radius:8px"'
 _CELL = 'style="padding:3px 8px;text-align:left;overflow-wrap:break-word"'
 
 
-def explorer_html(review: Guidance) -> str:
+def explorer_html(review: Review) -> str:
     data, model, quality = review.data, review.model, review.quality()
     coded, estimates = data.coded, model.estimates_
     layout = coded.layout
     tasks = [
         (
             escape(str(coded.tasks[task])[:60]),
-            escape(gist(data, coded.tasks[task], estimates.answer[task])),
+            escape(summary(data, coded.tasks[task], estimates.answer[task])),
             "★ gold" if estimates.is_gold[task] else _bar(estimates.confidence[task]),
         )
         for task in np.argsort(estimates.confidence, kind="stable")[:_ROWS]

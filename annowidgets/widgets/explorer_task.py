@@ -9,17 +9,16 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import is_whole
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.review.guidance import Guidance
+from annowidgets.review.review import Review
 
 LARGEST_MEDIA_BYTES = 30_000_000
 _MOST_FACTS = 12
 _DRAWN = ("text", "tokens", "pos", "image", "audio", "width", "height")
 
 
-def describe_task(review: Guidance, model: Estimator, task: int) -> dict[str, Any]:
+def describe_task(review: Review, model: Estimator, task: int) -> dict[str, Any]:
     data, estimates = review.data, model.estimates_
     coded, kind = data.coded, data.kind_spec
     name, rows = coded.tasks[task], coded.layout.rows(task)
@@ -38,7 +37,7 @@ def describe_task(review: Guidance, model: Estimator, task: int) -> dict[str, An
     for row, label in enumerate(coded.labels_of(task)):
         entry(label)["rows"].append(row)
     mark = review.marks.get(task)
-    is_gold = mark is not None and is_whole(data, mark)
+    is_gold = mark is not None and data.kind_spec.is_whole(mark)
     answer = entry(mark if is_gold else estimates.answer[task])
     own_row = int(estimates.answer_row[task] - rows.start)
     is_merged = not answer["rows"] and not is_gold and not estimates.is_gold[task]

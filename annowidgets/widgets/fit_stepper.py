@@ -11,10 +11,10 @@ from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.models.core.arrays import FloatArray
-from annowidgets.report.labels import source_text
 from annowidgets.report.pieces import worker_rows
 from annowidgets.report.rendering import fragment
 from annowidgets.review.changes import changed_tasks, describe_changes
+from annowidgets.views.label import source_text
 from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.fit_stepper_panels import class_panel, embedding_panel, lesson, skill_bars
 

@@ -14,8 +14,8 @@ from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.estimators.mas import MAS
+from annowidgets.kinds.depiction import clip
 from annowidgets.models.core.arrays import FloatArray, IntArray
-from annowidgets.report.labels import clip
 
 MOST_CLUSTERS = 6
 MOST_CLASSES = 50

@@ -8,7 +8,7 @@ import traitlets
 from annowidgets.estimators.base import Estimator
 from annowidgets.report.pieces import most_mistaken
 from annowidgets.report.rendering import fragment
-from annowidgets.review.marking import Marking
+from annowidgets.review.review import Review
 from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.cards_backend import CardsBackend
 
@@ -26,7 +26,7 @@ class WorkerCards(Widget):
     _opening = traitlets.Bytes().tag(sync=True)
     _status = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, review_or_model: Marking | Estimator) -> None:
+    def __init__(self, review_or_model: Review | Estimator) -> None:
         self._backend = CardsBackend(review_or_model)
         self.review = self._backend.review
         self._frames, self._saved = 0, self.model

@@ -7,6 +7,7 @@ import numpy as np
 
 from annowidgets.models.classes.votes import Votes, softmax
 from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.stats.intervals import wilson_interval
 
 # n workers count as n / (1 + ρ (n − 1)), with ρ a base plus a multiple of the correlation that their
 # mistakes show. That one is too low, because where all are misled nobody seems to be wrong.
@@ -70,11 +71,3 @@ def skill_from(right: FloatArray, n_checked: FloatArray) -> tuple[FloatArray, Fl
     """By worker: accuracy, drawn towards the crowd's by two labels, and the ends of its interval."""
     skill = (right + 2 * (right.sum() + 1) / (n_checked.sum() + 2)) / (n_checked + 2)
     return skill, *wilson_interval(skill, n_checked)
-
-
-def wilson_interval(share: FloatArray, count: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """A 90% interval around a proportion; 0 to 1 without evidence."""
-    z_squared = 1.6449**2
-    centre = (count * share + z_squared / 2) / (count + z_squared)
-    half = np.sqrt(z_squared * (count * share * (1 - share) + z_squared / 4)) / (count + z_squared)
-    return np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)

@@ -10,9 +10,8 @@ import pytest
 from nltk import Tree
 
 import annowidgets as aw
-from annowidgets.estimators.registry import MODEL_NAMES
+from annowidgets.estimators.registry import BUILT_IN, make_model
 from annowidgets.simulate.crowds import WORLDS
-from annowidgets.storage.saved_model import ESTIMATORS
 
 RESULTS = (
     "labels_", "skills_", "tasks_", "workers_", "annotations_", "loss_history_", "notes_", "probas_",
@@ -92,8 +91,10 @@ def test_every_result_comes_back(model, kind, path):
     assert_same(pickle.loads(pickle.dumps(loaded)), model)
 
 
-def test_every_estimator_can_be_saved():
-    assert set(MODEL_NAMES.values()) == set(ESTIMATORS)
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_estimator_can_be_saved(name, path):
+    model = fitted(make_model(name), "category")
+    assert type(aw.load(aw.save(model, path))) is type(model)
 
 
 @pytest.mark.pymc

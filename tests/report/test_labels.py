@@ -1,7 +1,8 @@
 import pandas as pd
 
 import annowidgets as aw
-from annowidgets.report.labels import Frame, depict
+from annowidgets.kinds.depiction import Frame
+from annowidgets.views.label import depict
 
 
 def depicted(kind, label, **source):

@@ -139,7 +139,7 @@ def test_the_queue_is_reordered_beneath_the_task_in_hand(explore):
         assert listed(review)[: position + 1] == visited
         assert review.data.coded.tasks[listed(review)[position + 1 :]].tolist() == review.suggest(50)
         ask(review, "step", by=1)
-    assert shown(review)["list"]["rows"][4]["gist"] == review.queue(1)["reason"][0]
+    assert shown(review)["list"]["rows"][4]["summary"] == review.queue(1)["reason"][0]
 
 
 def test_spot_checks_hold_their_order_and_count_as_a_sample(explore):

@@ -1,7 +1,6 @@
 """Dawid-Skene over partitions: the local numerics, with only per-worker sums sent between iterations."""
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -14,7 +13,6 @@ from annowidgets.data.items import Items, items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.beliefs import Beliefs, choose, estimates_of, skill_sums
-from annowidgets.estimators.dawid_skene import DawidSkene
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.distributed.results import Answers, answers_of, joined
 from annowidgets.models.classes import dawid_skene
@@ -51,13 +49,13 @@ class _Classes(NamedTuple):
     gold: Gold
 
 
-def dawid_skene_steps(model: DawidSkene, frame: Any, gold: dict[str, Any]) -> Iterator[Step]:
-    model._check_stopping()
+def dawid_skene_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step]:
+    gold = partitions.gold_by_id(true_labels)
     model = type(model)(**model.get_params())
     yield Step("shuffling", 0)
     frames = partitions.by_task(frame)
     kind = partitions.read_quietly(partitions.sample_of(frames), model.kind).kind_spec
-    if kind.name not in ("category", "text", "vector"):
+    if kind.cell_type not in ("name", "free text", "number"):
         raise InputError(
             f"On Dask, DawidSkene takes classes and not {kind.name}: use MAS, or frame.compute()."
         )
@@ -102,10 +100,10 @@ def _used_classes(data: Annotations) -> pd.DataFrame:
 
 
 def _with_classes(data: Annotations, classes: Any, gold: dict[str, Any]) -> _Classes:
-    key, shared = data.kind_spec.key, copy(data)
+    key = data.kind_spec.key
     codes = {key(label): code for code, label in enumerate(classes)}
     recode = np.array([codes[key(label)] for label in data.coded.distinct])
-    shared.coded = replace(data.coded, label=recode[data.coded.label], distinct=classes)
+    shared = data.recoded(replace(data.coded, label=recode[data.coded.label], distinct=classes))
     return _Classes(shared, items_of(shared), partitions.own_gold(shared, gold))
 
 
@@ -155,7 +153,7 @@ def _final_sums(believed: tuple[_Classes, Beliefs]) -> Sums:
     return dawid_skene.sums_of(believed[0].items.votes, believed[1].posterior)
 
 
-def _class_answers(believed: tuple[_Classes, Beliefs], model: DawidSkene, shared: dict[str, Any]) -> Answers:
+def _class_answers(believed: tuple[_Classes, Beliefs], model: Any, shared: dict[str, Any]) -> Answers:
     (data, items, gold), beliefs = believed
     estimates = replace(estimates_of(data, gold, items, beliefs), **shared)
     fitted = model._fitted(data, gold, estimates, beliefs_=beliefs)

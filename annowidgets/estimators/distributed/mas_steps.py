@@ -7,10 +7,9 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import Measured, distances_to_gold
+from annowidgets.estimators.distance_based import Measured, distances_to_gold, gold_notes
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.distributed.results import Answers, answers_of, joined
-from annowidgets.estimators.mas import MAS, gold_notes
 from annowidgets.estimators.merging import merge_unless, objection_to_merging
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.models.mas import closed_form
@@ -20,8 +19,8 @@ from annowidgets.models.mas.disagreement import Disagreement, Evidence
 _Distances = tuple[LabelDistances, Gold, Evidence]
 
 
-def mas_steps(model: MAS, frame: Any, gold: dict[str, Any]) -> Iterator[Step]:
-    model._check_settings()
+def mas_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step]:
+    gold = partitions.gold_by_id(true_labels)
     model = type(model)(**model.get_params())
     yield Step("shuffling", 0)
     frames, distance = partitions.by_task(frame), model.distance
@@ -36,7 +35,8 @@ def mas_steps(model: MAS, frame: Any, gold: dict[str, Any]) -> Iterator[Step]:
     evidence = measured.map(_evidence)
     survey = take_survey(evidence.total, sample.ceiling, sample.is_score)
     begun = closed_form.start(evidence.total, survey, model.worker_scale, model.task_scale)
-    for iteration, fit in enumerate(closed_form.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)):  # noqa: B007
+    fits = closed_form.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)
+    for iteration, fit in enumerate(fits):  # noqa: B007
         yield Step("em", iteration)
     answers = measured.gather(
         _mas_answers, model, fit, closed_form.calibration_of(evidence.total, fit), objection
@@ -48,7 +48,7 @@ def mas_steps(model: MAS, frame: Any, gold: dict[str, Any]) -> Iterator[Step]:
     yield Step("em", iteration, lambda: fitted)
 
 
-def _measure(data: Annotations, model: MAS, gold: dict[str, Any]) -> _Distances:
+def _measure(data: Annotations, model: Any, gold: dict[str, Any]) -> _Distances:
     distances, own = LabelDistances(data, model.distance, 1, model.cache), partitions.own_gold(data, gold)
     seen = Disagreement(data.coded.layout, distances.pairs)
     return distances, own, Evidence(seen, distances_to_gold(distances, own))
@@ -63,7 +63,7 @@ def _n_gold(evidence: Evidence) -> int:
 
 
 def _mas_answers(
-    part: _Distances, model: MAS, fit: closed_form.Fit, calibration: Any, objection: str | None
+    part: _Distances, model: Any, fit: closed_form.Fit, calibration: Any, objection: str | None
 ) -> Answers:
     distances, gold, evidence = part
     measured = Measured(distances.data, gold, distances, evidence, fit.survey)

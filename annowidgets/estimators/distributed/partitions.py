@@ -8,7 +8,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
@@ -172,10 +171,8 @@ def _workers(data: Annotations) -> pd.Index:
 
 
 def _with_workers(data: Annotations, workers: pd.Index) -> Annotations:
-    layout, shared = data.coded.layout, copy(data)
+    layout = data.coded.layout
     everyone = replace(data.coded, workers=workers)
     code = np.array([everyone.worker_code(worker) for worker in data.coded.workers.tolist()])
-    shared.coded = replace(
-        everyone, layout=Layout(layout.task, code[layout.worker], layout.n_tasks, len(workers))
-    )
-    return shared
+    shared = Layout(layout.task, code[layout.worker], layout.n_tasks, len(workers))
+    return data.recoded(replace(everyone, layout=shared))

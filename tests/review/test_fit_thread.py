@@ -1,8 +1,8 @@
 import threading
 
 from annowidgets.estimators.base import Step
-from annowidgets.review import refitter
-from annowidgets.review.refitter import Refitter
+from annowidgets.review import fit_thread
+from annowidgets.review.fit_thread import FitThread
 
 
 def counting(n):
@@ -10,9 +10,9 @@ def counting(n):
 
 
 def test_frames_are_throttled_but_the_last_always_comes(monkeypatch):
-    monkeypatch.setattr(refitter, "FRAME_SECONDS", 3600)
+    monkeypatch.setattr(fit_thread, "FRAME_SECONDS", 3600)
     frames, phases = [], []
-    Refitter(frames.append, lambda phase, error: phases.append(phase), background=False).request(
+    FitThread(frames.append, lambda phase, error: phases.append(phase), background=False).request(
         counting(500)
     )
     assert frames == [0, 499]
@@ -30,7 +30,7 @@ def test_a_new_request_closes_the_running_fit():
         finally:
             closed.set()
 
-    runner = Refitter(frames.append, lambda phase, error: None)
+    runner = FitThread(frames.append, lambda phase, error: None)
     runner.request(endless)
     assert running.wait(30)
     runner.request(counting(3))

@@ -1,0 +1,40 @@
+"""Labels as a page without scripts can show them: marked runs of text, or boxes on a frame."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+MOST_CHARACTERS = 400
+CONTEXT = 60
+"""How much of a long unmarked stretch is kept beside a span."""
+MOST_RUNS = 41
+
+
+class Run(NamedTuple):
+    text: str
+    mark: str | None = None
+    """The span's type; empty for a span without one, and None for plain text."""
+
+
+class Frame(NamedTuple):
+    """Boxes on a blank frame, over those of the answer."""
+
+    width: float
+    height: float
+    boxes: list[list[Any]]
+    answer: list[list[Any]]
+
+
+Depiction = list[Run] | Frame
+
+
+def clip(text: str, most: int = MOST_CHARACTERS) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def shortened(runs: Iterable[Run]) -> list[Run]:
+    short = [
+        Run(f"{text[:CONTEXT]} … {text[-CONTEXT:]}", mark) if len(text) > 3 * CONTEXT else Run(text, mark)
+        for text, mark in runs
+        if text
+    ]
+    return short if len(short) <= MOST_RUNS else [*short[:MOST_RUNS], Run(" …")]

@@ -1,0 +1,465 @@
+"""A review: gold that people mark, the model that refits when they do, and how good the answers are."""
+
+import operator
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from annowidgets.analysis.embedding import Embedding, distances_of, embed_task
+from annowidgets.data.annotations import Annotations
+from annowidgets.data.coded import object_array
+from annowidgets.data.gold import Gold, parse_gold
+from annowidgets.errors import AnnoError, InputError
+from annowidgets.estimators.base import Estimator
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.presenters import presenter
+from annowidgets.review.gold_book import GoldBook, checked_token, with_token
+from annowidgets.review.quality import Quality, QualityEstimate
+from annowidgets.review.refitter import Refitter, Status
+from annowidgets.review.suggestions import best_to_check, review_queue
+from annowidgets.storage.stored_labels import worker_rows
+from annowidgets.wording import warn
+
+
+class Review:
+    """Data, gold, and a model that refits as gold is marked. In a notebook it shows itself as the explorer.
+
+    `aw.explore` makes one from a file or table. Made directly, it fits until there is a first result, and
+    `start` carries on from there.
+
+    Parameters
+    ----------
+    data : Annotations
+        The labels.
+    estimator : Estimator
+        The model to fit. It is left as it is; results are in `model`.
+    gold : Gold
+        The gold to start from, such as a fitted estimator's `gold_`.
+    gold_log : path, optional
+        The file that keeps the marks. Without it they live only in this process.
+    reviewer : str, optional
+        The name recorded with each mark. By default it is the login name.
+    background : bool, default True
+        With False, every fit finishes before the call that caused it returns.
+    fitted : Estimator, optional
+        `estimator` already fitted to `data`. If its gold is the review's, it is the first result.
+
+    Attributes
+    ----------
+    data : Annotations
+        The labels.
+    model : Estimator
+        The latest fitted estimator.
+    gold : pandas.Series
+        The gold by task.
+    status : Status
+        The `phase` of the fit, any `error`, the `changes` that the latest marks made, and `notes`.
+    selection, selected_worker : id or None
+        What the widget has selected. Both can be set.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate.crowd("category")
+    >>> with aw.explore(crowd.data) as review:
+    ...     for task in review.suggest(3):
+    ...         review.mark_gold(task, crowd.truth[task])
+    ...     review.wait().quality().n_gold
+    3
+    """
+
+    def __init__(
+        self,
+        data: Annotations,
+        estimator: Estimator,
+        gold: Gold,
+        gold_log: str | os.PathLike[str] | None = None,
+        reviewer: str | None = None,
+        background: bool = True,
+        fitted: Estimator | None = None,
+    ) -> None:
+        self.data = data
+        self._lock = threading.Lock()
+        self._listeners: list[Callable[[str], None]] = []
+        self._selected: dict[str, int | None] = {"task": None, "worker": None}
+        self._drawn: tuple[int, FloatArray, FloatArray] | None = None
+        self._widget: Any = None
+        self._quality = QualityEstimate()
+        self._book = GoldBook(data, gold.labels, reviewer)
+        if gold_log is not None:
+            self._book.attach(gold_log)
+        for note in self._book.notes:
+            warn(note)
+        if fitted is not None and (self._book.entries or gold is not fitted.gold_):
+            fitted = None
+        self._refitter = Refitter(
+            data, estimator, self._gold_for_fit, self._notify, self._record_quality, background, fitted
+        )
+        self.distances = distances_of(self.model)
+
+    def start(self) -> Self:
+        """Carries the first fit on to its end, and returns the review. `aw.explore` has done this."""
+        self._refitter.start()
+        return self
+
+    @property
+    def model(self) -> Estimator:
+        """The latest fitted estimator."""
+        return self._refitter.model
+
+    @property
+    def status(self) -> Status:
+        """How the fit and the gold log are doing."""
+        status = self._refitter.status
+        notes = (*self.model.estimates_.notes, *self._book.notes)
+        return replace(status, error=status.error or self._book.save_error, notes=notes)
+
+    @property
+    def gold(self) -> pd.Series:
+        """The gold by task. In tags, None stands for a token that nobody has marked."""
+        marks = self._gold_for_fit().labels
+        tasks = self.data.coded.tasks[list(marks)]
+        return self.data.label_series(object_array(list(marks.values())), tasks).rename("gold")
+
+    @property
+    def marks(self) -> dict[int, Any]:
+        """The gold by position in `data.coded.tasks`."""
+        return self._book.labels
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """Every mark, unmark and undo, with who made it and when; tasks that left the data too."""
+        columns = ["action", "task", "label", "token", "worker", "by", "at"]
+        return pd.DataFrame([vars(entry) for entry in self._book.entries], columns=columns, dtype=object)
+
+    @property
+    def gold_log(self) -> Path | None:
+        """The file that keeps the marks, if there is one."""
+        return self._book.log.path if self._book.log else None
+
+    @property
+    def unsaved(self) -> list[Any]:
+        """The tasks whose latest marks should be in the gold log, but could not be written."""
+        return self.data.coded.tasks[self._book.unsaved].tolist()
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether this review has made a mark or unmark that still stands."""
+        return self._book.can_undo
+
+    @property
+    def can_redo(self) -> bool:
+        """Whether something was undone since the latest mark."""
+        return self._book.can_redo
+
+    @property
+    def selection(self) -> Any:
+        """The selected task, shared with the widget; None if there is none."""
+        code = self._selected["task"]
+        return None if code is None else self.data.coded.tasks[[code]].tolist()[0]
+
+    @selection.setter
+    def selection(self, task: Any) -> None:
+        self._select("task", None if task is None else self._task_code(task))
+
+    @property
+    def selected_worker(self) -> Any:
+        """The worker to whom the widget is filtered; None for all."""
+        code = self._selected["worker"]
+        return None if code is None else self.data.coded.workers[[code]].tolist()[0]
+
+    @selected_worker.setter
+    def selected_worker(self, worker: Any) -> None:
+        code = None if worker is None else self.data.coded.worker_code(worker)
+        if worker is not None and code is None:
+            raise InputError(f"There is no worker {worker!r} in this data.")
+        self._select("worker", code)
+
+    @property
+    def widget(self) -> Any:
+        """The explorer, for use inside an ipywidgets layout."""
+        if self._widget is None:
+            if self._refitter.is_closed:
+                raise AnnoError("This review is closed: open another with aw.explore to see it.")
+            self._widget = presenter("explorer")(self)
+        return self._widget
+
+    def mark_gold(
+        self, task: Any, label: Any = None, *, worker: Any = None, token: int | None = None
+    ) -> None:
+        """Makes a label the task's gold, and starts a refit.
+
+        With a gold log, the mark is on disk when this returns.
+
+        Parameters
+        ----------
+        task : id
+            The task to mark.
+        label : optional
+            The right label.
+        worker : id, optional
+            In place of `label`, the worker whose label is right. Of their repeats, the best-scored is taken.
+        token : int, optional
+            For tags, the position of the one token to mark, counted from 0.
+
+        Raises
+        ------
+        UnsavedMarkError
+            If the log cannot be written. The mark still counts, and is written with the next one.
+        """
+        code = self._task_code(task)
+        if (label is None) == (worker is None):
+            raise InputError(f"To mark task {task!r}, give either a label or worker=.")
+        if worker is not None:
+            row = min(worker_rows(self.data, code, worker), key=lambda row: self.model.estimates_.error[row])
+            label = self.data.coded.distinct[self.data.coded.label[row]]
+        if token is not None:
+            token = checked_token(self.data, code, token)
+            label = with_token(self.data, code, None, token, label if worker is None else label[token])[token]
+        else:
+            label = parse_gold(self.data, task, label)
+            if self.data.kind_spec.is_whole(label):
+                # A distance that fails on this label must fail here, before the log holds it for good.
+                self.distances.to_label(code, label)
+                self._quality.check(self.model, self.distances, self._book.settled, code, label)
+        self._change(lambda: self._book.mark(code, label, token, worker))
+
+    def unmark(self, task: Any, token: int | None = None) -> None:
+        """Takes gold off. Where there is none, nothing happens.
+
+        Parameters
+        ----------
+        task : id
+            The task to unmark.
+        token : int, optional
+            For tags, the position of the one token to unmark.
+        """
+        code = self._task_code(task)
+        if token is not None:
+            token = checked_token(self.data, code, token)
+        if code in self.marks:
+            self._change(lambda: self._book.unmark(code, token))
+
+    def undo(self) -> None:
+        """Takes back this review's latest mark or unmark, if there is one."""
+        if self.can_undo:
+            self._change(self._book.undo)
+
+    def redo(self) -> None:
+        """Makes again what `undo` last took back, if there is anything."""
+        if self.can_redo:
+            self._change(self._book.redo)
+
+    def save_gold(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Writes any unsaved marks to the gold log, and takes in those of other notebooks.
+
+        Parameters
+        ----------
+        path : path, optional
+            The log to use from now on. It gets the marks so far as well.
+        """
+        if path is None and self.gold_log is None:
+            raise InputError('There is no gold log yet: name one, as in save_gold("gold.jsonl").')
+        self._change(self._book.sync if path is None else lambda: self._book.attach(path), after_close=True)
+        if path is not None:
+            for note in self._book.notes:
+                warn(note)
+
+    def suggest(self, n: int = 10) -> list[Any]:
+        """The unmarked tasks most worth a look.
+
+        Parameters
+        ----------
+        n : int, default 10
+            How many to list.
+        """
+        return self.data.coded.tasks[best_to_check(self.model, self._book.settled, _count(n))].tolist()
+
+    def queue(self, n: int = 10) -> pd.DataFrame:
+        """The tasks of `suggest`, each with the expected `gain` in its score and the `reason`.
+
+        Parameters
+        ----------
+        n : int, default 10
+            How many to list.
+        """
+        return review_queue(self.model, self._book.settled, _count(n))
+
+    def spot_check(self, n: int = 10) -> list[Any]:
+        """Unmarked tasks drawn at random. Their marks are a fair sample, which tests `quality`.
+
+        Parameters
+        ----------
+        n : int, default 10
+            How many to draw. Mark them all, as the sample ends at the first one without a mark.
+        """
+        tasks = self.data.coded.tasks
+        return tasks[self._quality.draw(len(tasks), self._book.settled, _count(n))].tolist()
+
+    def quality(self) -> Quality:
+        """The estimated mean score of the current answers, with a 90% interval."""
+        return self._quality.now(self.model, self._book.settled)
+
+    def quality_curve(self) -> pd.DataFrame:
+        """`quality` after each refit, by the number of gold tasks."""
+        return self._quality.curve(self.quality())
+
+    def flags(self) -> pd.DataFrame:
+        """Workers who seem to answer at random, always alike, or by copying; each with the evidence."""
+        from annowidgets.analysis.flags import flag_workers
+
+        return flag_workers(self.model)
+
+    def embedding(self, task: Any, model: Estimator | None = None) -> Embedding:
+        """The task's labels on a plane, aligned to the previous call for the same task.
+
+        Parameters
+        ----------
+        task : id
+            The task to draw.
+        model : Estimator, optional
+            One of this review's fits. By default it is the latest.
+        """
+        code, drawn = self._task_code(task), self._drawn
+        between, previous = drawn[1:] if drawn and drawn[0] == code else (self.distances.matrix(code), None)
+        gold = self.marks.get(code)
+        gold = gold if gold is not None and self.data.kind_spec.is_whole(gold) else None
+        embedding = embed_task(model or self.model, code, gold, previous, between, self.distances)
+        self._drawn = (code, between, embedding.points)
+        return embedding if gold is not None else replace(embedding, gold=None)
+
+    def export(self, path: str | os.PathLike[str], table: str = "answers", format: str | None = None) -> Path:
+        """Writes the results once the model has learnt all the gold, and returns the path.
+
+        Parameters
+        ----------
+        path, table, format
+            As for `aw.write`.
+        """
+        presenter("export")(self.wait().model, path, table=table, format=format)
+        return Path(path)
+
+    def report(self, path: str | os.PathLike[str], worker: Any = None) -> Path:
+        """Writes the findings as one HTML page once the model has learnt all the gold, and returns the path.
+
+        Parameters
+        ----------
+        path : path
+            The file to write. Its name must end in .html.
+        worker : id, optional
+            Makes the page a feedback sheet for this worker alone.
+        """
+        presenter("report")(self.wait().model, path, worker=worker)
+        return Path(path)
+
+    def subscribe(self, listener: Callable[[str], None]) -> Callable[[], None]:
+        """Reports every change, and returns the function that ends the subscription.
+
+        Parameters
+        ----------
+        listener : callable
+            Called on any thread with "frame", "gold", "status", "selection" or "closed".
+        """
+        self._listeners = [*self._listeners, listener]
+
+        def unsubscribe() -> None:
+            self._listeners = [other for other in self._listeners if other is not listener]
+
+        return unsubscribe
+
+    def wait(self, timeout: float | None = None) -> Self:
+        """Returns the review once the last fit is in `model`, and raises what that fit raised.
+
+        Parameters
+        ----------
+        timeout : float, optional
+            The seconds after which to raise `TimeoutError`.
+        """
+        self._refitter.wait(timeout)
+        return self
+
+    def stop(self) -> None:
+        """Interrupts the running fit; `model` keeps the last good result. The next mark fits again."""
+        self._refitter.stop()
+
+    def close(self) -> None:
+        """Stops fitting and closes the widgets. `gold` and `model` stay readable."""
+        if not self._refitter.is_closed:
+            self._refitter.close()
+            self._notify("closed")
+            self._listeners, self._widget = [], None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        layout = self.data.coded.layout
+        return (
+            f"<Review of {layout.n_labels:,} {self.data.kind} labels, {layout.n_tasks:,} tasks, "
+            f"{layout.n_workers:,} workers; {len(self.marks):,} gold; {self.model!r} {self.status.phase}>"
+        )
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return None if self._refitter.is_closed else self.widget._repr_mimebundle_(**options)
+
+    def _ipython_display_(self) -> None:
+        if self._refitter.is_closed:
+            print(self)
+        else:
+            self.widget._ipython_display_()
+
+    def _display_(self) -> Any:
+        """marimo's hook."""
+        return repr(self) if self._refitter.is_closed else self.widget
+
+    def _task_code(self, task: Any) -> int:
+        code = self.data.coded.task_code(task)
+        if code is None:
+            examples = ", ".join(map(repr, self.data.coded.tasks[:3].tolist()))
+            raise InputError(f"There is no task {task!r} in this data; its tasks are like {examples}.")
+        return code
+
+    def _select(self, role: str, code: int | None) -> None:
+        if code != self._selected[role]:
+            self._selected[role] = code
+            self._notify("selection")
+
+    def _gold_for_fit(self) -> Gold:
+        return Gold(dict(sorted(self._book.labels.items())))
+
+    def _record_quality(self) -> None:
+        self._quality.record(self.quality())
+
+    def _change(self, change: Callable[[], None], after_close: bool = False) -> None:
+        if self._refitter.is_closed and not after_close:
+            raise AnnoError("This review is closed: open another with aw.explore to mark more gold.")
+        before = self._book.labels
+        try:
+            with self._lock:
+                change()
+        finally:
+            self._notify("gold")
+            if self._book.labels is not before and not self._refitter.is_closed:
+                self._refitter.refit()
+
+    def _notify(self, event: str) -> None:
+        for listener in self._listeners:
+            try:
+                listener(event)
+            except Exception as error:
+                # A broken view must not stop a mark or a fit, nor go unseen.
+                self._refitter.record_failure(error)
+
+
+def _count(n: int) -> int:
+    if operator.index(n) < 0:
+        raise InputError(f"n is a number of tasks, so it cannot be {n}.")
+    return n
