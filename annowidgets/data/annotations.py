@@ -10,7 +10,6 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from annowidgets.data import summary
 from annowidgets.data.coded import Coded, object_array
 from annowidgets.data.columns import long_reading
 from annowidgets.data.encoding import REPEATS, choose_kind, encode_rows, parse_labels
@@ -19,6 +18,14 @@ from annowidgets.data.raw_labels import raw_labels
 from annowidgets.data.reading import Reading
 from annowidgets.data.sources import join_sources, match_sources, read_tasks
 from annowidgets.data.spelling import tidy_name
+from annowidgets.data.summary import (
+    Overview,
+    as_html,
+    as_text,
+    doubt_about_tasks,
+    facts_about,
+    separate_groups,
+)
 from annowidgets.data.tables import as_table
 from annowidgets.data.tables.frames import frame_table
 from annowidgets.data.values import as_number, typed_ids
@@ -27,7 +34,7 @@ from annowidgets.kinds import Kind, Source, get_kind
 from annowidgets.kinds.cells import name_order
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.models.core.arrays import ObjectArray
-from annowidgets.wording import shown, warn
+from annowidgets.wording import counted, shown, warn
 
 _MOST_NAMES, _LABELS_READ_FOR_NAMES = 60, 5_000
 Derived = TypeVar("Derived")
@@ -90,7 +97,7 @@ class Annotations:
         self._example = coded.distinct[0]
         self._dtype = None if reading.untyped else reading.frame["label"].dtype
         self.gold = self._own_gold(reading)
-        if doubt := summary.doubt_about_tasks(self):
+        if doubt := doubt_about_tasks(self.coded, self.columns, self.origin):
             notes.append(doubt)
             warn(doubt)
 
@@ -114,7 +121,7 @@ class Annotations:
     @cached_property
     def notes(self) -> list[str]:
         """What was assumed or left out, one sentence each."""
-        return [*self._notes, *summary.separate_groups(self.coded)]
+        return [*self._notes, *separate_groups(self.coded)]
 
     @cached_property
     def vocabulary(self) -> list[Any]:
@@ -179,9 +186,19 @@ class Annotations:
         kept = {name: getattr(self, name) for name in ("origin", "format", "columns", "tasks", "gold")}
         return replace(reading, notes=self._input_notes, **kept)
 
+    def overview(self) -> Overview:
+        """What `summary` says, as a record: an `opening` line, `facts` by title, and `notes`."""
+        layout = self.coded.layout
+        opening = (
+            f"{counted(len(self), f'{self.kind} label')} on {counted(layout.n_tasks, 'task')} by "
+            f"{counted(layout.n_workers, 'worker')}, from {self._described_origin}"
+        )
+        facts = facts_about(self.coded, self.kind_spec, self.columns, self.tasks, len(self.gold))
+        return Overview(opening, facts, list(self.notes))
+
     def summary(self) -> str:
         """What was read, and what was assumed or left out."""
-        return summary.as_text(self)
+        return as_text(self.overview())
 
     def __len__(self) -> int:
         return self.coded.layout.n_labels
@@ -190,11 +207,15 @@ class Annotations:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        return summary.as_html(self)
+        return as_html(self.overview(), self.coded, self.kind_spec, self._described_origin)
 
     def __getstate__(self) -> dict[str, Any]:
         rebuilt = ("frame", "_source_cells", "_other_kinds", "_classes", "_derived")
         return {name: value for name, value in vars(self).items() if name not in rebuilt}
+
+    @property
+    def _described_origin(self) -> str:
+        return f"a {self.format}" if self.origin == "the table" else f"{self.origin} ({self.format})"
 
     @cached_property
     def _source_cells(self) -> tuple[dict[str, int], dict[Any, list[Any]]]:

@@ -2,17 +2,16 @@
 
 import textwrap
 from html import escape
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from annowidgets.data.coded import Coded
+from annowidgets.coded import Coded
 from annowidgets.data.names import ROLES
+from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import IntArray
 from annowidgets.wording import counted, listed, shown
-
-if TYPE_CHECKING:
-    from annowidgets.data.annotations import Annotations
 
 # Inline and in the page's own colours, so that the card fits any notebook and theme.
 _RULE = "1px solid color-mix(in srgb, currentColor 18%, transparent)"
@@ -21,13 +20,24 @@ _QUIET = "opacity:.7"
 _CLIPPED = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
 
 
-def doubt_about_tasks(data: "Annotations") -> str | None:
+class Overview(NamedTuple):
+    """What was read, as plain text that a terminal, a notebook or a report lays out."""
+
+    opening: str
+    """One line with the counts, the kind and the source."""
+    facts: dict[str, str]
+    """By title, such as "Labels a task"."""
+    notes: list[str]
+    """What was assumed or left out, one sentence each."""
+
+
+def doubt_about_tasks(coded: Coded, columns: dict[str, str], origin: str) -> str | None:
     """Why nothing can be compared, if that is so."""
-    layout = data.coded.layout
-    key = f"the task key ({data.columns['task']!r})" if "task" in data.columns else "the task key"
+    layout = coded.layout
+    key = f"the task key ({columns['task']!r})" if "task" in columns else "the task key"
     if layout.n_workers == 1:
         return (
-            f"Only one annotator, {shown(data.coded.workers[0])}, is in {data.origin}, so the answers are "
+            f"Only one annotator, {shown(coded.workers[0])}, is in {origin}, so the answers are "
             "that person's labels. To compare people, read all their files together, as a folder or a list."
         )
     if layout.n_tasks == layout.n_labels:
@@ -61,67 +71,66 @@ def _spread(counts: IntArray) -> str:
     return f"{low:,}" if low == high else f"{low:,} to {high:,}, median {int(np.median(counts)):,}"
 
 
-def _facts(data: "Annotations") -> dict[str, str]:
-    coded, layout = data.coded, data.coded.layout
-    facts = {}
-    columns = {role: data.columns[role] for role in ROLES if role in data.columns}
+def facts_about(
+    coded: Coded, kind: Kind, names: dict[str, str], tasks: pd.DataFrame | None, n_gold: int
+) -> dict[str, str]:
+    """`names` are the input's own, as in `Annotations.columns`."""
+    layout, facts = coded.layout, {}
+    columns = {role: names[role] for role in ROLES if role in names}
     if any(role != name for role, name in columns.items()):
         facts["Columns"] = ", ".join(f"{role} = {name}" for role, name in columns.items())
-    if "field" in data.columns:
-        facts["Field"] = data.columns["field"]
+    if "field" in names:
+        facts["Field"] = names["field"]
     facts["Labels a task"] = _spread(np.diff(layout.starts))
     facts["Labels a worker"] = _spread(np.bincount(layout.worker))
-    if data.kind_spec.is_class:
+    if kind.is_class:
         counts = np.bincount(coded.label)
         commonest = np.argsort(-counts, kind="stable")
-        shares = [f"{shown(coded.distinct[i], 30)} {counts[i] / len(data):.0%}" for i in commonest[:6]]
+        shares = [f"{shown(coded.distinct[i], 30)} {counts[i] / layout.n_labels:.0%}" for i in commonest[:6]]
         facts["Classes"] = ", ".join(shares) + (f" and {len(counts) - 6:,} more" if len(counts) > 6 else "")
-    if data.tasks is not None and data.tasks.shape[1] > 1:
-        facts["Workers saw"] = listed(data.tasks.columns.drop("task"), 8).replace("'", "")
-    if data.gold:
-        facts["Gold in the file"] = counted(len(data.gold), "task")
+    if tasks is not None and tasks.shape[1] > 1:
+        facts["Workers saw"] = listed(tasks.columns.drop("task"), 8).replace("'", "")
+    if n_gold:
+        facts["Gold in the file"] = counted(n_gold, "task")
     return facts
 
 
-def _source(data: "Annotations") -> str:
-    return f"a {data.format}" if data.origin == "the table" else f"{data.origin} ({data.format})"
-
-
-def as_text(data: "Annotations") -> str:
-    layout = data.coded.layout
-    lines = [
-        f"{counted(len(data), f'{data.kind} label')} on {counted(layout.n_tasks, 'task')} by "
-        f"{counted(layout.n_workers, 'worker')}, from {_source(data)}",
-        *(f"  {name:<17}{fact}" for name, fact in _facts(data).items()),
-        *(textwrap.fill(note, 110, initial_indent="  - ", subsequent_indent="    ") for note in data.notes),
+def as_text(overview: Overview) -> str:
+    facts = [f"  {name:<17}{fact}" for name, fact in overview.facts.items()]
+    notes = [
+        textwrap.fill(note, 110, initial_indent="  - ", subsequent_indent="    ") for note in overview.notes
     ]
-    return "\n".join(lines)
+    return "\n".join([overview.opening, *facts, *notes])
 
 
-def as_html(data: "Annotations") -> str:
-    coded, layout = data.coded, data.coded.layout
-    figures = {"labels": f"{len(data):,}", "tasks": f"{layout.n_tasks:,}", "workers": f"{layout.n_workers:,}"}
+def as_html(overview: Overview, coded: Coded, kind: Kind, source: str) -> str:
+    layout = coded.layout
+    figures = {
+        "labels": f"{layout.n_labels:,}",
+        "tasks": f"{layout.n_tasks:,}",
+        "workers": f"{layout.n_workers:,}",
+    }
     tiles = "".join(
         f'<div><div style="font-size:20px;font-weight:600">{escape(figure)}</div>'
         f'<div style="{_QUIET}">{name}</div></div>'
-        for name, figure in (figures | {"kind": data.kind}).items()
+        for name, figure in (figures | {"kind": kind.name}).items()
     )
     facts = "".join(
         f'<div style="{_QUIET}">{name}</div><div style="overflow-wrap:anywhere">{escape(fact)}</div>'
-        for name, fact in _facts(data).items()
+        for name, fact in overview.facts.items()
     )
     cells = [f'<div style="{_QUIET}">{name}</div>' for name in ("task", "worker", "label")]
-    for row in range(min(4, len(data))):
-        label = data.kind_spec.to_text(coded.distinct[coded.label[row]])
+    for row in range(min(4, layout.n_labels)):
+        label = kind.to_text(coded.distinct[coded.label[row]])
         shown_cells = coded.tasks[layout.task[row]], coded.workers[layout.worker[row]], label
         cells += [f'<div style="{_CLIPPED}">{escape(str(cell)[:200])}</div>' for cell in shown_cells]
-    notes = "".join(f"<li>{escape(note)}</li>" for note in data.notes)
+    notes = "".join(f"<li>{escape(note)}</li>" for note in overview.notes)
     section = f"border-top:{_RULE};margin:8px 0 0;padding-top:8px"
     grid = f"{section};display:grid;gap:1px 20px;grid-template-columns"
     return (
         # The two classes keep MathJax from reading dollar signs in labels as formulas.
         f'<div class="tex2jax_ignore mathjax_ignore" style="{_CARD}">'
-        f'<div style="{_QUIET};{_CLIPPED}">Annotations from {escape(_source(data))}</div>'
+        f'<div style="{_QUIET};{_CLIPPED}">Annotations from {escape(source)}</div>'
         f'<div style="display:flex;flex-wrap:wrap;gap:4px 32px;margin-top:4px">{tiles}</div>'
         f'<div style="{grid}:max-content 1fr">{facts}</div>'
         f'<div style="{grid}:fit-content(30%) fit-content(30%) minmax(0,1fr)">{"".join(cells)}</div>'

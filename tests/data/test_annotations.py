@@ -199,3 +199,12 @@ def test_users_text_stays_text_in_the_summary():
     assert "<script>" not in page
     assert "<img>" not in page
     assert "&lt;script&gt;" in page
+
+
+def test_the_overview_holds_what_the_summary_says():
+    data = aw.Annotations({"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["x", "x", "y", None]})
+    opening, facts, notes = data.overview()
+    assert opening == "3 category labels on 2 tasks by 2 workers, from a table"
+    assert facts["Classes"] == "'x' 67%, 'y' 33%"
+    assert "Left out 1 missing label." in notes
+    assert all(text in " ".join(data.summary().split()) for text in (opening, *facts.values(), *notes))
