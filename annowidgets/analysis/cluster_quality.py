@@ -35,7 +35,7 @@ def pair_f1(
         raise InputError(f"pair_f1 scores a ClusteringDawidSkene's clusters, not a {type(model).__name__}.")
     items, features = model.items_, model.features_
     true, classes = items.encode(model.data_, match_gold(model.data_, truth).labels)
-    votes, (kinds, names) = items.votes, items.kinds(classes)
+    votes, (kinds, names) = items.votes, items.entity_types(classes)
     if not len(rows := np.flatnonzero(true[votes.item] != NO_GOLD)):
         raise InputError("None of the tasks has a true label. Give truth as a Series or dict by task.")
     found = joint_codes(*model.clusters_of(np.arange(len(votes.item))))[rows]

@@ -14,8 +14,9 @@ from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels
-from annowidgets.models.classes.votes import NO_GOLD, total_by
+from annowidgets.models.classes.votes import NO_GOLD
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.codes import total_by
 from annowidgets.models.core.ragged import offsets, ranges
 from annowidgets.models.stats.findings import Cells
 
@@ -48,7 +49,7 @@ class Ledger:
                 f"Worker cards are for classes, tags and spans with text, not {self.data.kind}.{remedy}"
             )
         self.gold, self.votes = gold, self.items.votes
-        self.kinds, self.names = self.items.kinds(self.classes)
+        self.kinds, self.names = self.items.entity_types(self.classes)
         self.wrong = self.votes.label != self.best[self.votes.item]
 
     @cached_property

@@ -70,12 +70,12 @@ class Items:
     def sequences(self) -> Sequences:
         votes, tags = self.votes, self.classes.tolist()
         allowed = np.array([[not is_inside(b) or continues(a, b) for b in tags] for a in [*tags, OUTSIDE]])
-        typed = self.kinds(self.classes)[0] * any(map(is_inside, tags))
+        typed = self.entity_types(self.classes)[0] * any(map(is_inside, tags))
         context = np.where(self.position[votes.item] > 0, typed[np.roll(votes.label, 1)], 0)
         word = None if self.words is None else self.word_codes[0]
         return Sequences(Chains(self._chain_starts(), allowed), context, word)
 
-    def kinds(self, classes: ObjectArray) -> tuple[IntArray, list[str]]:
+    def entity_types(self, classes: ObjectArray) -> tuple[IntArray, list[str]]:
         """Each class's code and the codes' names, where B-PER and I-PER are both PER."""
         if not self.are_tokens:
             return np.arange(len(classes)), [str(label) for label in classes]
@@ -118,8 +118,11 @@ class Items:
         tags = classes[best].tolist()
         labels = [tags[start:end] for start, end in pairwise(self.starts.tolist())]
         # Gold can break a sequence: a tag that no worker used, or one that spans a cut between chains.
-        inside, kinds = np.array([is_inside(tag) for tag in classes])[best], self.kinds(classes)[0][best]
-        for task in np.unique(self.task[inside & ((kinds != np.roll(kinds, 1)) | (self.position == 0))]):
+        inside, types = (
+            np.array([is_inside(tag) for tag in classes])[best],
+            self.entity_types(classes)[0][best],
+        )
+        for task in np.unique(self.task[inside & ((types != np.roll(types, 1)) | (self.position == 0))]):
             labels[task] = repair(labels[task])
         if self.bounds is not None:
             labels = [self.as_spans(task, label) for task, label in enumerate(labels)]

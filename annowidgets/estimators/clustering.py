@@ -20,8 +20,8 @@ from annowidgets.estimators.dawid_skene import ConfusionEstimator
 from annowidgets.estimators.settings import check_choice, check_count
 from annowidgets.models.classes.categories import Assignment, Categories, Clustering, cluster_labels
 from annowidgets.models.classes.em import Clusters
-from annowidgets.models.classes.votes import one_hot
 from annowidgets.models.core.arrays import IntArray
+from annowidgets.models.core.codes import one_hot
 
 
 class ClusteringDawidSkene(ConfusionEstimator):
@@ -87,7 +87,9 @@ class ClusteringDawidSkene(ConfusionEstimator):
         fit = ClassFit(data, gold.labels, items, shown, chained=self.form == "default")
         if self.form != "baseline" and features.names and fit.shortlist is None:
             kinds = (
-                np.sign(np.arange(len(items.classes))) if shown.is_binary else items.kinds(items.classes)[0]
+                np.sign(np.arange(len(items.classes)))
+                if shown.is_binary
+                else items.entity_types(items.classes)[0]
             )
             paper, gibbs = self.form == "paper", self.e_step == "gibbs"
             clusters = Clusters(kinds, features.pattern, features.sparse, self._clustering, paper, gibbs)
@@ -128,7 +130,7 @@ class ClusteringDawidSkene(ConfusionEstimator):
     def _place(self, rows: IntArray) -> tuple[IntArray, IntArray]:
         """Each label's category and feature pattern."""
         items, beliefs = self.items_, self.beliefs_
-        votes, (kinds, names) = items.votes, items.kinds(beliefs.classes)
+        votes, (kinds, names) = items.votes, items.entity_types(beliefs.classes)
         true, given = kinds[beliefs.best[votes.item[rows]]], kinds[votes.label[rows]]
         category = Categories(len(names)).of_labels(votes.worker[rows], true, given)
         return category, self.features_.pattern[votes.item[rows]]
@@ -146,7 +148,7 @@ class ClusteringDawidSkene(ConfusionEstimator):
         category, cluster = self.clusters_of(np.arange(len(items.votes.item)))
         width = int(cluster.max()) + 1
         keys, member = np.unique(category * width + cluster, return_inverse=True)
-        names = items.kinds(self.beliefs_.classes)[1]
+        names = items.entity_types(self.beliefs_.classes)[1]
         worker, pair = Categories(len(names)).split(keys // width)
         columns = {
             "worker": self.data_.coded.workers[worker],

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from annowidgets.models.classes.categories import RARE, Assignment, Categories, Clustering
 from annowidgets.models.classes.mixtures import Members, Mixtures, Scores, expect
-from annowidgets.models.classes.votes import Votes, one_hot, total_by
+from annowidgets.models.classes.votes import Votes
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.codes import one_hot, total_by
 
 _FULL_STRENGTH = 0.5
 _MOST_MEMBERS, _MOST_CELLS = 200_000, 20_000_000

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from annowidgets.models.classes.votes import one_hot, softmax
+from annowidgets.models.classes.votes import softmax
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.codes import one_hot
 
 _SCALES = (0.1, 0.2, 0.4, 0.7, 1.0)
 # In nats. Features that say nothing gain about zero.

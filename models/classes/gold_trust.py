@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annowidgets.models.classes.votes import NO_GOLD, Votes, total_by
+from annowidgets.models.classes.votes import NO_GOLD, Votes
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.codes import total_by
 
 _LEAST_MARKS, _LEAST_CONTRADICTED = 3, 0.15
 _SURE_SHARE = 0.74

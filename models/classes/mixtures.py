@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from annowidgets.models.classes.votes import one_hot, softmax
+from annowidgets.models.classes.votes import softmax
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.codes import one_hot
 
 MOST_AUTO_CLUSTERS = 5
 _SMOOTHING = 0.1

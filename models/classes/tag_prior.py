@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annowidgets.models.classes.chains import Chains
-from annowidgets.models.classes.votes import one_hot
 from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.codes import one_hot
 
 # Labels alone never rule a tag out: gold on the next token may need it.
 _LEAST_LOG_LIKELIHOOD = -60.0

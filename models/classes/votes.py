@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.codes import total_by
 
 NO_GOLD = -1
 """In an array of gold classes by item: nobody has marked this one."""
@@ -69,11 +70,6 @@ class Votes:
         return ((self.n_voters > 1.5) | (gold != NO_GOLD))[self.item]
 
 
-def total_by(codes: IntArray, values: FloatArray, n_codes: int = 0) -> FloatArray:
-    """The sum of the values under each code."""
-    return np.bincount(codes, values, n_codes).astype(float, copy=False)
-
-
 def settled(probability: FloatArray, gold: IntArray) -> FloatArray:
     """Gives each gold class probability 1, in place."""
     marked = np.flatnonzero(gold != NO_GOLD)
@@ -105,8 +101,3 @@ def softmax(scores: FloatArray) -> tuple[FloatArray, FloatArray]:
     scores /= total
     top += np.log(total, out=total)
     return scores, top[..., 0]
-
-
-def one_hot(codes: IntArray, n_codes: int) -> csr_array:
-    """Codes × rows: multiplying by it sums the rows that share a code."""
-    return csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))), shape=(n_codes, len(codes)))

@@ -12,8 +12,8 @@ from math import comb, log
 
 import numpy as np
 
-from annowidgets.models.classes.votes import total_by
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.codes import total_by
 
 ANY, ENTITY, SAME = -1, -2, -3
 """Stand-ins for a class in a scope: any class; any class but 0; the true class (a wrong edge)."""
