@@ -8,7 +8,7 @@ import numpy as np
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Estimator
 from annowidgets.models.core.arrays import FloatArray
-from annowidgets.models.mas.embedding import locate, place, radius_from_centre
+from annowidgets.models.mas.embedding import place, place_one, radius_from_centre
 
 Point = tuple[float, float]
 
@@ -49,7 +49,7 @@ def embed_task(
     def position(label: Any) -> Point:
         away = distances.to_label(task, label)
         weights = model.weights_[rows] if hasattr(model, "weights_") else np.ones(len(away))
-        x, y = locate(points, away, radius_from_centre(between, away, weights))
+        x, y = place_one(points, away, radius_from_centre(between, away, weights))
         return float(x), float(y)
 
     if estimates.is_gold[task]:

@@ -1,18 +1,23 @@
 """Distances between the labels of each task, each computed once."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
+from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import MOST_PAIRS, BadPairError, Comparer, Distance
 from annowidgets.distances.spreading import job_count
 from annowidgets.errors import DistanceError
 from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.mas.evidence import Evidence
+
+Derived = TypeVar("Derived")
 
 _STEP_SECONDS = 0.05
 _SPREAD_STEP_SECONDS = 1.0
@@ -40,6 +45,16 @@ class LabelDistances:
         self._pairs: FloatArray | None = None
         self._done = 0
         self._to_label: dict[tuple[int, str], FloatArray] = {}
+        self._derived: dict[Callable[..., Any], Any] = {}
+
+    def derived(self, build: Callable[[Self], Derived]) -> Derived:
+        """`build(self)`, worked out once for all fits that share these distances, and never pickled."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return self._derived[build]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_derived": {}}
 
     @property
     def ceiling(self) -> float | None:
@@ -82,6 +97,15 @@ class LabelDistances:
             pass
         assert self._pairs is not None
         return self._pairs
+
+    def evidence(self, gold: Gold) -> Evidence:
+        """The arrays that the models read. Gold for only a part of a label has no distance."""
+        layout = self.data.coded.layout
+        whole = {task: label for task, label in gold.labels.items() if self.kind.is_whole(label)}
+        to_gold = np.full(layout.n_labels, np.nan)
+        for task, values in self.to_labels(whole).items():
+            to_gold[layout.rows(task)] = values
+        return replace(self.derived(_without_gold), to_gold=to_gold)
 
     def rows(self, left: IntArray, right: IntArray, n_jobs: int = 1) -> FloatArray:
         """Between any two arrays of rows, whether or not they share a task."""
@@ -156,3 +180,8 @@ class LabelDistances:
     def _error(self, bad: BadPairError, task: int, a: str, b: str) -> DistanceError:
         name = str(self.data.coded.tasks[task])
         return DistanceError(f"On task {name!r}, between {a} and {b}, the distance {bad.args[1]}")
+
+
+def _without_gold(distances: LabelDistances) -> Evidence:
+    layout = distances.data.coded.layout
+    return Evidence(layout, distances.pairs, np.broadcast_to(np.nan, layout.n_labels))

@@ -10,41 +10,41 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import Distance
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceEstimator, Measured
+from annowidgets.estimators.distance_based import DistanceEstimator, DistanceInputs
 from annowidgets.estimators.settings import check_count, check_number, random_generator
 from annowidgets.kinds import Kind
 from annowidgets.models.mas import baselines
-from annowidgets.models.mas.baselines import Ranked
+from annowidgets.models.mas.baselines import BaselineFit
 
 
 class _Baseline(DistanceEstimator):
     @abstractmethod
-    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+    def _rank(self, inputs: DistanceInputs) -> Iterable[BaselineFit]:
         """One for each iteration."""
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
-        measured = yield from self._measure(data, gold, previous)
-        for iteration, ranked in enumerate(self._rank(measured)):
-            yield Step("scoring", iteration, partial(self._snapshot, measured, ranked))
+        inputs = yield from self._inputs(data, gold, previous)
+        for iteration, baseline in enumerate(self._rank(inputs)):
+            yield Step("scoring", iteration, partial(self._snapshot, inputs, baseline))
 
-    def _snapshot(self, measured: Measured, ranked: Ranked) -> Self:
-        scores = baselines.scores_of(measured.evidence, measured.survey, ranked)
-        estimates = measured.estimates(scores, ranked.skills, ranked.loss_history)
-        return self._concluded(measured, estimates, scores.weights)
+    def _snapshot(self, inputs: DistanceInputs, baseline: BaselineFit) -> Self:
+        scores = baselines.scores_of(inputs.evidence, inputs.statistics, baseline)
+        estimates = inputs.estimates(scores, baseline.skills, baseline.loss_history)
+        return self._concluded(inputs, estimates, scores.weights)
 
 
 class SAD(_Baseline):
     """Smallest average distance: each task's most central label. The majority vote of complex labels."""
 
-    def _rank(self, measured: Measured) -> Iterable[Ranked]:
-        return [baselines.smallest_average_distance(measured.evidence.seen, measured.survey)]
+    def _rank(self, inputs: DistanceInputs) -> Iterable[BaselineFit]:
+        return [baselines.smallest_average_distance(inputs.evidence, inputs.statistics)]
 
 
 class BAU(_Baseline):
     """Best available user: the label of the worker who, over all tasks, is closest to others and to gold."""
 
-    def _rank(self, measured: Measured) -> Iterable[Ranked]:
-        return [baselines.best_available_user(measured.evidence, measured.survey)]
+    def _rank(self, inputs: DistanceInputs) -> Iterable[BaselineFit]:
+        return [baselines.best_available_user(inputs.evidence, inputs.statistics)]
 
 
 class RandomUser(_Baseline):
@@ -62,9 +62,9 @@ class RandomUser(_Baseline):
         super().__init__(kind, distance, n_jobs=n_jobs, cache=cache)
         self.random_state = random_state
 
-    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+    def _rank(self, inputs: DistanceInputs) -> Iterable[BaselineFit]:
         rng = random_generator(self.random_state)
-        return [baselines.random_user(measured.evidence.seen, measured.survey, rng)]
+        return [baselines.random_user(inputs.evidence, inputs.statistics, rng)]
 
 
 class ZenCrowd(_Baseline):
@@ -83,8 +83,8 @@ class ZenCrowd(_Baseline):
         super().__init__(kind, distance, n_jobs=n_jobs, cache=cache)
         self.n_iter, self.tol = n_iter, tol
 
-    def _rank(self, measured: Measured) -> Iterable[Ranked]:
+    def _rank(self, inputs: DistanceInputs) -> Iterable[BaselineFit]:
         check_count("n_iter", self.n_iter)
         check_number("tol", self.tol)
-        label = measured.data.coded.label
-        return baselines.zencrowd(measured.evidence, measured.survey, label, self.n_iter, self.tol)
+        label = inputs.data.coded.label
+        return baselines.zencrowd(inputs.evidence, inputs.statistics, label, self.n_iter, self.tol)

@@ -4,7 +4,6 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,27 +17,24 @@ from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import total_of
 from annowidgets.models.mas import closed_form
-from annowidgets.models.mas.agreement_statistics import Survey, take_survey
-from annowidgets.models.mas.disagreement import Disagreement, Evidence
-from annowidgets.models.mas.scores import Scores, Skills, pick
-
-# Kept beside the distances and not on a model, so that refits share it and no pickle or saved file holds it.
-_SURVEYED: WeakKeyDictionary[LabelDistances, tuple[Disagreement, Survey]] = WeakKeyDictionary()
+from annowidgets.models.mas.agreement_statistics import AgreementStatistics, agreement_statistics
+from annowidgets.models.mas.evidence import Evidence
+from annowidgets.models.mas.scores import LabelScores, Skills, pick
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class DistanceInputs:
     """The data and the gold, as distances."""
 
     data: Annotations
     gold: Gold
     distances: LabelDistances
     evidence: Evidence
-    survey: Survey
+    statistics: AgreementStatistics
 
     def estimates(
         self,
-        scores: Scores,
+        scores: LabelScores,
         skills: Skills,
         loss_history: tuple[float, ...] = (),
         notes: tuple[str, ...] = (),
@@ -69,24 +65,14 @@ class Measured:
         )
 
 
-def distances_to_gold(distances: LabelDistances, gold: Gold) -> FloatArray:
-    """By row; NaN where its task has no gold."""
-    data, layout = distances.data, distances.data.coded.layout
-    whole = {task: label for task, label in gold.labels.items() if data.kind_spec.is_whole(label)}
-    to_gold = np.full(layout.n_labels, np.nan)
-    for task, values in distances.to_labels(whole).items():
-        to_gold[layout.rows(task)] = values
-    return to_gold
+def distance_inputs(distances: LabelDistances, gold: Gold) -> DistanceInputs:
+    return DistanceInputs(
+        distances.data, gold, distances, distances.evidence(gold), distances.derived(_agreement_statistics)
+    )
 
 
-def measure(distances: LabelDistances, gold: Gold) -> Measured:
-    data, to_gold = distances.data, distances_to_gold(distances, gold)
-    if distances not in _SURVEYED:
-        seen = Disagreement(data.coded.layout, distances.pairs)
-        survey = take_survey(total_of(Evidence(seen, to_gold)), distances.ceiling, distances.is_score)
-        _SURVEYED[distances] = seen, survey
-    seen, survey = _SURVEYED[distances]
-    return Measured(data, gold, distances, Evidence(seen, to_gold), survey)
+def _agreement_statistics(distances: LabelDistances) -> AgreementStatistics:
+    return agreement_statistics(total_of(distances.evidence(Gold())), distances.ceiling, distances.is_score)
 
 
 class DistanceEstimator(Estimator):
@@ -106,39 +92,41 @@ class DistanceEstimator(Estimator):
     ) -> None:
         self.kind, self.distance, self.n_jobs, self.cache = kind, distance, n_jobs, cache
 
-    def _measure(
+    def _inputs(
         self, data: Annotations, gold: Gold, previous: Self | None
-    ) -> Generator[Step, None, Measured]:
+    ) -> Generator[Step, None, DistanceInputs]:
         distances = getattr(previous, "distances_", None)
         wanted = self.distance if callable(self.distance) else data.kind_spec.metric(self.distance)
         if distances is None or distances.distance != wanted:
             distances = LabelDistances(data, self.distance, n_jobs=self.n_jobs, cache=self.cache)
         for done in distances.compute():
             yield Step("distances", done)
-        return measure(distances, gold)
+        return distance_inputs(distances, gold)
 
-    def _concluded(self, measured: Measured, estimates: Estimates, weights: FloatArray, **more: Any) -> Self:
+    def _concluded(
+        self, inputs: DistanceInputs, estimates: Estimates, weights: FloatArray, **more: Any
+    ) -> Self:
         return self._fitted(
-            measured.data,
-            measured.gold,
-            estimates.with_partial_gold(measured.data, measured.gold),
-            distances_=measured.distances,
+            inputs.data,
+            inputs.gold,
+            estimates.with_partial_gold(inputs.data, inputs.gold),
+            distances_=inputs.distances,
             weights_=weights,
-            distance_scale_=measured.survey.scale,
+            distance_scale_=inputs.statistics.scale,
             **more,
         )
 
 
 def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
     """What to tell the user when gold has overruled agreement."""
-    if fit.verdict is None or fit.doubt < 0.5:
+    if fit.gold_trust is None or fit.gold_share < 0.5:
         return ()
     found = (
         "Gold and agreement point opposite ways: the workers who agree most are farthest from the gold."
-        if fit.verdict.opposed
+        if fit.gold_trust.opposed
         else "Agreement says little about who is close to the gold."
     )
     return (
-        f"{found} Workers are now ranked mainly by the {fit.verdict.sums.n_tasks:.0f} gold tasks. "
+        f"{found} Workers are now ranked mainly by the {fit.gold_trust.sums.n_tasks:.0f} gold tasks. "
         "If you marked only mistakes, mark a few random tasks too.",
     )

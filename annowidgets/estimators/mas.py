@@ -14,7 +14,12 @@ from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import Distance
 from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceEstimator, Measured, gold_notes, measure
+from annowidgets.estimators.distance_based import (
+    DistanceEstimator,
+    DistanceInputs,
+    distance_inputs,
+    gold_notes,
+)
 from annowidgets.estimators.merging import Merged, merge_answers
 from annowidgets.estimators.posterior import as_arviz, diagnose, doubts_about
 from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
@@ -86,7 +91,7 @@ class MAS(DistanceEstimator):
     def fit_(self) -> closed_form.Fit:
         """EM's parameters, from which PyMC and any refit start. A loaded model works them out again."""
         self._check_fitted()
-        *_, fit = self._em(measure(self.distances_, self.gold_), None)
+        *_, fit = self._em(distance_inputs(self.distances_, self.gold_), None)
         return fit
 
     @property
@@ -95,8 +100,8 @@ class MAS(DistanceEstimator):
         self._check_fitted()
         from annowidgets.models.mas.pymc_model import build_model
 
-        measured = measure(self.distances_, self.gold_)
-        return build_model(self._problem(measured, self.fit_, random_generator(self.random_state)))
+        inputs = distance_inputs(self.distances_, self.gold_)
+        return build_model(self._problem(inputs, self.fit_, random_generator(self.random_state)))
 
     @property
     def posterior_(self) -> Any:
@@ -109,14 +114,14 @@ class MAS(DistanceEstimator):
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
         self._check_settings()
         rng = random_generator(self.random_state)
-        measured = yield from self._measure(data, gold, previous)
+        inputs = yield from self._inputs(data, gold, previous)
         merged = getattr(previous, "merged_", None)
-        for iteration, fit in enumerate(self._em(measured, vars(previous).get("fit_") if previous else None)):
-            yield Step("em", iteration, partial(self._snapshot, measured, fit, merged))
-        if (inference := self._inference(measured)) == "em":
+        for iteration, fit in enumerate(self._em(inputs, vars(previous).get("fit_") if previous else None)):
+            yield Step("em", iteration, partial(self._snapshot, inputs, fit, merged))
+        if (inference := self._inference(inputs)) == "em":
             return
 
-        problem, waited = self._problem(measured, fit, rng), 0
+        problem, waited = self._problem(inputs, fit, rng), 0
         if not compiling.is_compiled(self.form):
             yield Step("compiling", waited)
         density = compiling.compiled(problem)
@@ -131,7 +136,7 @@ class MAS(DistanceEstimator):
             yield Step(
                 inference,
                 iteration,
-                solve and partial(self._snapshot, measured, fit, merged, (problem, solve)),
+                solve and partial(self._snapshot, inputs, fit, merged, (problem, solve)),
             )
 
     def _dask_steps(self, frame: Any, true_labels: Any) -> Iterator[Step]:
@@ -144,65 +149,67 @@ class MAS(DistanceEstimator):
 
     def _snapshot(
         self,
-        measured: Measured,
+        inputs: DistanceInputs,
         fit: closed_form.Fit,
         earlier: Merged | None,
         by_pymc: tuple[Problem, Callable[[], Solution]] | None = None,
     ) -> Self:
-        evidence, solution, diagnostics = measured.evidence, None, {}
+        evidence, solution, diagnostics = inputs.evidence, None, {}
         calibration, notes = closed_form.calibration_of(total_of(evidence), fit), gold_notes(fit)
         if by_pymc is None:
             scores, skills, errors = (
                 closed_form.score(evidence, fit, calibration),
-                closed_form.skills(fit),
+                closed_form.worker_skills(fit),
                 closed_form.worker_errors(fit),
             )
         else:
             problem, solution = by_pymc[0], by_pymc[1]()
             scores, skills, errors = score_solution(evidence, fit, calibration, problem, solution)
-            diagnostics = diagnose(solution, measured.data.coded) if solution.draws else {}
+            diagnostics = diagnose(solution, inputs.data.coded) if solution.draws else {}
             notes = (notes if self.form == "free" else ()) + doubts_about(diagnostics)
-        estimates, merged = measured.estimates(scores, skills, (solution or fit).loss_history, notes), None
+        estimates, merged = inputs.estimates(scores, skills, (solution or fit).loss_history, notes), None
         if self.merge:
             merged = merge_answers(
-                measured.data, measured.distances, estimates, scores.weights, self.n_jobs, earlier
+                inputs.data, inputs.distances, estimates, scores.weights, self.n_jobs, earlier
             )
         return self._concluded(
-            measured,
+            inputs,
             merged.estimates if merged else estimates,
             scores.weights,
             fit_=fit,
-            distance_unit_=measured.survey.unit,
-            inference_=self._inference(measured) if solution else "em",
+            distance_unit_=inputs.statistics.unit,
+            inference_=self._inference(inputs) if solution else "em",
             solution_=solution,
-            worker_error_=errors * measured.survey.unit,
+            worker_error_=errors * inputs.statistics.unit,
             diagnostics_=diagnostics,
             merged_=merged,
         )
 
-    def _em(self, measured: Measured, earlier: closed_form.Fit | None) -> Iterator[closed_form.Fit]:
-        total, survey = total_of(measured.evidence), measured.survey
-        if earlier is None or not closed_form.can_resume(earlier, survey, self.worker_scale, self.task_scale):
-            earlier = closed_form.start(total, survey, self.worker_scale, self.task_scale)
-        return closed_form.fit_em(total, earlier, bool(measured.evidence.has_gold.any()))
+    def _em(self, inputs: DistanceInputs, earlier: closed_form.Fit | None) -> Iterator[closed_form.Fit]:
+        total, statistics = total_of(inputs.evidence), inputs.statistics
+        if earlier is None or not closed_form.can_resume(
+            earlier, statistics, self.worker_scale, self.task_scale
+        ):
+            earlier = closed_form.start(total, statistics, self.worker_scale, self.task_scale)
+        return closed_form.fit_em(total, earlier, bool(inputs.evidence.has_gold.any()))
 
     def _worker_columns(self) -> dict[str, FloatArray]:
         return {"worker_error": self.worker_error_}
 
-    def _inference(self, measured: Measured) -> str:
+    def _inference(self, inputs: DistanceInputs) -> str:
         if self.inference != "auto":
             return self.inference
-        n_pairs = len(measured.evidence.seen.pairs)
+        n_pairs = len(inputs.evidence.pairs)
         return "map" if self.form == "paper" or n_pairs <= MOST_PAIRS_FOR_MAP else "em"
 
-    def _problem(self, measured: Measured, fit: closed_form.Fit, rng: np.random.Generator) -> Problem:
-        evidence, parameters, sampled = measured.evidence, fit.parameters, self.inference in ("advi", "nuts")
+    def _problem(self, inputs: DistanceInputs, fit: closed_form.Fit, rng: np.random.Generator) -> Problem:
+        evidence, parameters, sampled = inputs.evidence, fit.parameters, self.inference in ("advi", "nuts")
         if self.form == "free":
             return free_problem(evidence, parameters, self.n_dims, sampled)
         if self.task_scale is None:
             parameters = replace(parameters, task_scale=1.0)
-        average_distance = np.empty(evidence.seen.layout.n_workers)
-        average_distance[evidence.seen.layout.worker] = best_available_user(evidence, measured.survey).error
+        average_distance = np.empty(evidence.layout.n_workers)
+        average_distance[evidence.layout.worker] = best_available_user(evidence, inputs.statistics).error
         return paper_problem(evidence, parameters, average_distance, self.n_dims, sampled, rng)
 
     def _check_settings(self) -> None:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol, Self, TypeVar
 
-from annowidgets.models.mas.disagreement import Evidence
-
 
 @dataclass(frozen=True, eq=False)
 class Sums:
@@ -20,10 +18,10 @@ Added = TypeVar("Added", bound=Sums)
 
 class Total(Protocol):
     def __call__(self, function: Callable[..., Added], /, *arguments: Any) -> Added:
-        """The sum of `function(partition, *arguments)` over all partitions, each an `Evidence`."""
+        """The sum of `function(partition, *arguments)` over all partitions."""
 
 
-def total_of(first: Evidence, *others: Evidence) -> Total:
+def total_of(first: Any, *others: Any) -> Total:
     """For partitions that are all in this process."""
 
     def total(function: Callable[..., Added], /, *arguments: Any) -> Added:

@@ -7,7 +7,7 @@ import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Sums, Total
-from annowidgets.models.mas.disagreement import Disagreement, Evidence, Scaled
+from annowidgets.models.mas.evidence import Evidence, Scaled
 
 FLOOR = 0.003
 """The least squared error, in units. Without it, workers who always agree would seem infinitely good."""
@@ -17,13 +17,13 @@ _SATURATION = 0.55
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class AgreementStatistics:
     unit: float
     """A typical label's distance from the truth. The models work in multiples of it."""
     identical: float
     """The share of pairs of workers who gave the same label."""
     discount: float
-    """See `Disagreement.scaled`."""
+    """See `Evidence.scaled`."""
     scale: float
     """The distance at which an answer scores 0."""
     stretch: float
@@ -47,12 +47,12 @@ class Survey:
         """The score that a radius of one unit is expected to cost."""
         return self.stretch * self.unit / self.scale
 
-    def of(self, seen: Disagreement) -> Scaled:
-        return seen.scaled(self.unit, self.discount)
+    def of(self, part: Evidence) -> Scaled:
+        return part.scaled(self.unit, self.discount)
 
 
 @dataclass(frozen=True, eq=False)
-class _Census(Sums):
+class _PairSums(Sums):
     n_pairs: float
     n_different: float
     roots: float
@@ -65,7 +65,7 @@ class _Census(Sums):
 
 
 @dataclass(frozen=True, eq=False)
-class _Spread(Sums):
+class _TaskSums(Sums):
     n_tasks: float
     level: float
     logs: float
@@ -79,26 +79,26 @@ class _Spread(Sums):
     n_labels: FloatArray
 
 
-def take_survey(total: Total, ceiling: float | None, is_score: bool) -> Survey:
+def agreement_statistics(total: Total, ceiling: float | None, is_score: bool) -> AgreementStatistics:
     """`ceiling` is the largest possible distance, if known; `is_score` says that it is 1 minus a score."""
-    census = total(_census)
-    largest = census.largest or 1.0
+    pairs = total(_pair_sums)
+    largest = pairs.largest or 1.0
     scale = 1.0 if is_score else ceiling or largest
     # A mean of fourth roots: a few wild distances do not move it.
-    unit = (census.roots / census.n_different) ** 4 / 2**0.5 if census.n_different else scale / 2
+    unit = (pairs.roots / pairs.n_different) ** 4 / 2**0.5 if pairs.n_different else scale / 2
     # Where identical labels are rare they suggest copying or a shared slip; where common, a small choice.
-    identical = 1 - census.n_different / max(census.n_pairs, 1)
+    identical = 1 - pairs.n_different / max(pairs.n_pairs, 1)
     discount = round(0.6 * max(1 - 2.5 * identical, 0), 9)
-    spread = total(_spread, unit, discount)
+    spread = total(_task_sums, unit, discount)
     n_tasks = max(spread.n_tasks, 1)
     variance = (spread.log_squares - spread.logs**2 / n_tasks - spread.chance) / n_tasks
-    return Survey(
+    return AgreementStatistics(
         unit=unit,
         identical=identical,
         discount=discount,
         scale=scale,
-        stretch=1 + _SATURATION * census.distances / max(census.n_pairs, 1) / max(ceiling or scale, largest),
-        unchecked=((census.squares + scale**2) / (census.n_pairs + 2)) ** 0.5,
+        stretch=1 + _SATURATION * pairs.distances / max(pairs.n_pairs, 1) / max(ceiling or scale, largest),
+        unchecked=((pairs.squares + scale**2) / (pairs.n_pairs + 2)) ** 0.5,
         level=spread.level / n_tasks or 1.0,
         task_scale=max(variance, 0.1) ** 0.5 / 2,
         two_label_share=spread.n_two / max(spread.n_checked, 1),
@@ -108,9 +108,9 @@ def take_survey(total: Total, ceiling: float | None, is_score: bool) -> Survey:
     )
 
 
-def _census(part: Evidence) -> _Census:
-    vote, pairs = part.seen.pair_vote, part.seen.pairs
-    return _Census(
+def _pair_sums(part: Evidence) -> _PairSums:
+    vote, pairs = part.layout.pair_vote, part.pairs
+    return _PairSums(
         n_pairs=float(vote.sum()),
         n_different=float(vote[pairs > 0].sum()),
         roots=float((vote * np.sqrt(np.sqrt(pairs))).sum()),
@@ -120,21 +120,21 @@ def _census(part: Evidence) -> _Census:
     )
 
 
-def _spread(part: Evidence, unit: float, discount: float) -> _Spread:
-    seen = part.seen
-    scaled, checked = seen.scaled(unit, discount), seen.n_voters > 1
+def _task_sums(part: Evidence, unit: float, discount: float) -> _TaskSums:
+    layout = part.layout
+    scaled, checked = part.scaled(unit, discount), layout.n_voters > 1
     logs = np.log(scaled.level[checked] + FLOOR)
-    to_peers = seen.over_pairs(seen.pair_vote * scaled.pairs) / seen.layout.vote
-    return _Spread(
+    to_peers = layout.over_pairs(layout.pair_vote * scaled.pairs) / layout.vote
+    return _TaskSums(
         n_tasks=float(checked.sum()),
         level=float(scaled.level.sum()),
         logs=float(logs.sum()),
         log_squares=float((logs**2).sum()),
-        chance=float((2 / (seen.n_voters[checked] - 1)).sum()),
-        n_two=2.0 * float((seen.n_voters == 2).sum()),
-        n_checked=float(seen.n_voters[checked].sum()),
-        apart=seen.by_worker(seen.over_pairs(seen.pair_vote * scaled.squared.data)) / 2,
-        n_apart=seen.by_worker(seen.over_pairs(seen.pair_vote * (scaled.pairs > 0))),
-        dissent=seen.by_worker(seen.layout.vote * seen.centred(to_peers / np.maximum(seen.n_peers, 1))),
-        n_labels=seen.by_worker(seen.layout.vote),
+        chance=float((2 / (layout.n_voters[checked] - 1)).sum()),
+        n_two=2.0 * float((layout.n_voters == 2).sum()),
+        n_checked=float(layout.n_voters[checked].sum()),
+        apart=layout.by_worker(layout.over_pairs(layout.pair_vote * scaled.squared.data)) / 2,
+        n_apart=layout.by_worker(layout.over_pairs(layout.pair_vote * (scaled.pairs > 0))),
+        dissent=layout.by_worker(layout.vote * layout.centred(to_peers / np.maximum(layout.n_peers, 1))),
+        n_labels=layout.by_worker(layout.vote),
     )

@@ -7,15 +7,15 @@ import numpy as np
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Sums, Total
 from annowidgets.models.mas.agreement_statistics import FLOOR
-from annowidgets.models.mas.disagreement import Evidence
 from annowidgets.models.mas.em import (
-    Located,
-    Parameters,
+    LabelRadii,
+    MASParameters,
     WorkerSums,
     around_centre,
-    locate,
+    label_radii,
     log_variance_mode,
 )
+from annowidgets.models.mas.evidence import Evidence
 
 PRIOR_RECORD_SHARE = 0.3
 _PRIOR_TASKS = 200
@@ -31,20 +31,20 @@ class _Regression(Sums):
 
 
 def blended_error(
-    part: Evidence, parameters: Parameters, sums: WorkerSums, located: Located, record_share: float
+    part: Evidence, parameters: MASParameters, sums: WorkerSums, radii: LabelRadii, record_share: float
 ) -> FloatArray:
-    """By label, in the survey's unit."""
-    seen, task = part.seen, part.seen.layout.task
-    record = np.exp(_record(part, parameters, sums, located) / 2) * np.sqrt(located.task_variance)[task]
-    squared = located.squared
+    """By label, in units."""
+    layout, task = part.layout, part.layout.task
+    record = np.exp(_record(part, parameters, sums, radii) / 2) * np.sqrt(radii.task_variance)[task]
+    squared = radii.squared
     # The less the record foretells, the more a label's own place decides its weight in the centre.
     if robustness := float(np.clip(4 * (_STEADY_RECORD_SHARE - record_share), 0, 0.8)):
-        squared = squared * _towards_mode(part, parameters, located, robustness)
+        squared = squared * _towards_mode(part, parameters, radii, robustness)
     error = (1 - record_share) * np.sqrt(squared) + record_share * record
-    return _settle_pairs(part, parameters, error) if (seen.n_voters == 2).any() else error
+    return _settle_pairs(part, parameters, error) if (layout.n_voters == 2).any() else error
 
 
-def learn_record_share(total: Total, parameters: Parameters, sums: WorkerSums) -> float:
+def learn_record_share(total: Total, parameters: MASParameters, sums: WorkerSums) -> float:
     """Holds out each label in turn as a stand-in for gold, and sees which of the two predicts it."""
     fit = total(_held_out_regression, parameters, sums)
     if not np.trace(fit.gram) > 1e-12:
@@ -54,53 +54,57 @@ def learn_record_share(total: Total, parameters: Parameters, sums: WorkerSums) -
     return float((fit.n_tasks * share + _PRIOR_TASKS * PRIOR_RECORD_SHARE) / (fit.n_tasks + _PRIOR_TASKS))
 
 
-def _record(part: Evidence, parameters: Parameters, sums: WorkerSums, located: Located) -> FloatArray:
+def _record(part: Evidence, parameters: MASParameters, sums: WorkerSums, radii: LabelRadii) -> FloatArray:
     """By label: its worker's log γ² from their other tasks alone."""
-    seen, layout = part.seen, part.seen.layout
-    own = located.count * (located.squared + FLOOR) / located.task_variance[layout.task]
-    count = np.maximum(sums.count[layout.worker] - seen.with_repeats(located.count), 0)
-    squares = (sums.squares[layout.worker] - seen.with_repeats(own)) * (count > 1e-9)
+    layout = part.layout
+    own = radii.count * (radii.squared + FLOOR) / radii.task_variance[layout.task]
+    count = np.maximum(sums.count[layout.worker] - layout.with_repeats(radii.count), 0)
+    squares = (sums.squares[layout.worker] - layout.with_repeats(own)) * (count > 1e-9)
     return log_variance_mode(squares, count, parameters.mean, parameters.worker_scale)
 
 
-def _towards_mode(part: Evidence, parameters: Parameters, located: Located, robustness: float) -> FloatArray:
+def _towards_mode(
+    part: Evidence, parameters: MASParameters, radii: LabelRadii, robustness: float
+) -> FloatArray:
     """By label: the factor on its squared error once outlying labels lose weight, as under heavy tails."""
-    seen, survey, layout = part.seen, parameters.survey, part.seen.layout
-    weights = _weights(part, parameters) / located.task_variance[layout.task]
-    variance = survey.of(seen).vote / weights
+    statistics, layout = parameters.statistics, part.layout
+    weights = _weights(part, parameters) / radii.task_variance[layout.task]
+    variance = statistics.of(part).vote / weights
     squares: list[FloatArray] = []
     for _ in range(3):
         excess = ((squares[-1] + FLOOR) / variance) ** robustness if squares else 1.0
-        squared, _, total = around_centre(seen, survey, weights / excess)
+        squared, _, total = around_centre(part, statistics, weights / excess)
         squares.append(squared + (1 / total)[layout.task])
-    return np.where(seen.n_peers > 1, squares[-1] / squares[0], 1.0)
+    return np.where(layout.n_peers > 1, squares[-1] / squares[0], 1.0)
 
 
-def _settle_pairs(part: Evidence, parameters: Parameters, error: FloatArray) -> FloatArray:
+def _settle_pairs(part: Evidence, parameters: MASParameters, error: FloatArray) -> FloatArray:
     """Two labels cannot say which is wrong. Where most tasks have two, γ rests on little but itself,
     and how far each worker usually is from others is the safer guide."""
-    seen, survey, layout = part.seen, parameters.survey, part.seen.layout
-    typical = (survey.apart.sum() + 1) / (survey.n_apart.sum() + 1)
-    plain = np.sqrt((survey.apart + _PRIOR_PAIRS * typical) / (survey.n_apart + _PRIOR_PAIRS))[layout.worker]
-    plain *= (seen.task_mean(error) / seen.task_mean(plain))[layout.task]
-    share = min(survey.two_label_share, 0.9) * (seen.n_peers == 1)
+    statistics, layout = parameters.statistics, part.layout
+    typical = (statistics.apart.sum() + 1) / (statistics.n_apart.sum() + 1)
+    plain = np.sqrt((statistics.apart + _PRIOR_PAIRS * typical) / (statistics.n_apart + _PRIOR_PAIRS))[
+        layout.worker
+    ]
+    plain *= (layout.task_mean(error) / layout.task_mean(plain))[layout.task]
+    share = min(statistics.two_label_share, 0.9) * (layout.n_peers == 1)
     if parameters.gold is not None:
-        share /= 1 + 2 * seen.task_mean(parameters.gold.count[layout.worker])[layout.task]
+        share /= 1 + 2 * layout.task_mean(parameters.gold.count[layout.worker])[layout.task]
     return error ** (1 - share) * plain**share
 
 
-def _held_out_regression(part: Evidence, parameters: Parameters, sums: WorkerSums) -> _Regression:
+def _held_out_regression(part: Evidence, parameters: MASParameters, sums: WorkerSums) -> _Regression:
     """Regresses the distance to the held-out label on the radius without it, and on the record."""
-    seen, layout = part.seen, part.seen.layout
-    task, scaled, located = layout.task, parameters.survey.of(seen), locate(part, parameters)
-    log_record = _record(part, parameters, sums, located)
-    record = np.exp(log_record / 2) * np.sqrt(located.task_variance)[task]
-    pull = scaled.pull(located.share)
-    spread = seen.by_task(located.share * pull)[task]
-    centre_variance = (located.task_variance / seen.by_task(_weights(part, parameters)))[task]
+    layout = part.layout
+    task, scaled, radii = layout.task, parameters.statistics.of(part), label_radii(part, parameters)
+    log_record = _record(part, parameters, sums, radii)
+    record = np.exp(log_record / 2) * np.sqrt(radii.task_variance)[task]
+    pull = scaled.pull(radii.share)
+    spread = layout.by_task(radii.share * pull)[task]
+    centre_variance = (radii.task_variance / layout.by_task(_weights(part, parameters)))[task]
     # The better a worker, the better their label stands in for the truth.
-    trust = np.exp(-2 * (log_record - parameters.mean)) * (seen.n_peers > 1)
-    lost = np.minimum(seen.with_repeats(located.share), 1 - 1e-6)
+    trust = np.exp(-2 * (log_record - parameters.mean)) * (layout.n_peers > 1)
+    lost = np.minimum(layout.with_repeats(radii.share), 1 - 1e-6)
 
     products, totals = np.zeros((3, 3)), np.zeros((3, layout.n_labels))
     for label, held in (layout.pairs, layout.pairs[::-1]):
@@ -108,14 +112,14 @@ def _held_out_regression(part: Evidence, parameters: Parameters, sums: WorkerSum
         squared = (pull[label] - lost[held] * scaled.squared.data) / rest
         squared -= (spread - 2 * lost * pull)[held] / (2 * rest**2)
         radius = np.sqrt(np.maximum(squared, 0) + centre_variance[held] / rest)
-        columns, weight = (radius, record[label], scaled.pairs), seen.pair_vote * trust[held]
+        columns, weight = (radius, record[label], scaled.pairs), layout.pair_vote * trust[held]
         for at, column in enumerate(columns):
-            totals[at] += np.bincount(held, seen.pair_vote * column, layout.n_labels)
+            totals[at] += np.bincount(held, layout.pair_vote * column, layout.n_labels)
             products[at] += [np.einsum("i,i,i", weight, column, other) for other in columns]
     # Each held-out label has an intercept of its own: only the order within a task matters.
-    products -= totals * (trust / layout.vote / np.maximum(seen.n_peers, 1)) @ totals.T
-    return _Regression(products[:2, :2], products[:2, 2], float((seen.n_voters > 2).sum()))
+    products -= totals * (trust / layout.vote / np.maximum(layout.n_peers, 1)) @ totals.T
+    return _Regression(products[:2, :2], products[:2, 2], float((layout.n_voters > 2).sum()))
 
 
-def _weights(part: Evidence, parameters: Parameters) -> FloatArray:
-    return parameters.survey.of(part.seen).vote * np.exp(-parameters.log_variance)[part.seen.layout.worker]
+def _weights(part: Evidence, parameters: MASParameters) -> FloatArray:
+    return parameters.statistics.of(part).vote * np.exp(-parameters.log_variance)[part.layout.worker]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.layout import Layout
 from annowidgets.models.core.sums import Sums
-from annowidgets.models.mas.agreement_statistics import Survey
-from annowidgets.models.mas.disagreement import Disagreement, Evidence
+from annowidgets.models.mas.agreement_statistics import AgreementStatistics
+from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.scores import as_score, pick
 
 _PRIOR = np.array([0.0, 1.0])
@@ -17,7 +18,7 @@ _NOISE = 0.25
 
 
 @dataclass(frozen=True)
-class Calibration:
+class ConfidenceLine:
     """A line from the loss that the model expects to the loss that gold finds."""
 
     intercept: float = 0.0
@@ -28,26 +29,30 @@ class Calibration:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes(Sums):
+class LossSums(Sums):
     products: FloatArray
     """Of 1, the expected loss and the true loss, with each other."""
 
 
-def expected_loss(seen: Disagreement, survey: Survey, error: FloatArray) -> FloatArray:
-    """By label, from its error in the survey's unit: 1 minus the score to expect, before any gold."""
-    return np.maximum(survey.loss_a_unit * error, (seen.n_peers == 0) * (survey.unchecked / survey.scale))
+def expected_loss(layout: Layout, statistics: AgreementStatistics, error: FloatArray) -> FloatArray:
+    """By label, from its error in units: 1 minus the score to expect, before any gold."""
+    return np.maximum(
+        statistics.loss_a_unit * error, (layout.n_peers == 0) * (statistics.unchecked / statistics.scale)
+    )
 
 
-def outcomes(marked: Evidence, survey: Survey, error: FloatArray, loss: FloatArray) -> Outcomes:
+def loss_sums(
+    marked: Evidence, statistics: AgreementStatistics, error: FloatArray, loss: FloatArray
+) -> LossSums:
     """How the picks on gold tasks fared. `error` and `loss` must not have seen their own task's gold."""
-    row, _ = pick(marked.seen.layout, error)
-    columns = np.stack([np.ones(len(row)), loss[row], marked.to_gold[row] / survey.scale]).clip(0, 1)
+    row, _ = pick(marked.layout, error)
+    columns = np.stack([np.ones(len(row)), loss[row], marked.to_gold[row] / statistics.scale]).clip(0, 1)
     # Where workers seldom coincide, gold that equals a label was chosen among them, and flatters them.
-    chosen = marked.seen.by_task((marked.to_gold == 0) * 1.0) > 0
-    return Outcomes(columns * np.where(chosen, min(0.15 + 7 * survey.identical, 1), 1) @ columns.T)
+    chosen = marked.layout.by_task((marked.to_gold == 0) * 1.0) > 0
+    return LossSums(columns * np.where(chosen, min(0.15 + 7 * statistics.identical, 1), 1) @ columns.T)
 
 
-def calibrate(found: Outcomes) -> Calibration:
+def fit_confidence_line(found: LossSums) -> ConfidenceLine:
     """Bayesian regression around the identity. Choosing gold tasks by confidence does not bias it."""
     gram, moments, n = found.products[:2, :2], found.products[:2, 2], found.products[0, 0]
     line = np.linalg.solve(
@@ -55,4 +60,4 @@ def calibrate(found: Outcomes) -> Calibration:
     )
     # The slope stays positive, so that tasks keep their order in the review queue.
     slope = max(float(line[1]), 0.25)
-    return Calibration(float(line[0] + (line[1] - slope) * gram[0, 1] / max(n, 1e-9)), slope)
+    return ConfidenceLine(float(line[0] + (line[1] - slope) * gram[0, 1] / max(n, 1e-9)), slope)

@@ -1,7 +1,7 @@
 """The E and M steps of MAS's free form, which need no coordinates.
 
 A label lies at a normal offset from the truth, with variance γ²δ²: its worker's times its task's.
-Both have log-normal priors. Everything here is in the survey's unit.
+Both have log-normal priors. Everything here is in units.
 """
 
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from scipy.special import wrightomega
 
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Sums
-from annowidgets.models.mas.agreement_statistics import FLOOR, Survey
-from annowidgets.models.mas.disagreement import Disagreement, Evidence
+from annowidgets.models.mas.agreement_statistics import FLOOR, AgreementStatistics
+from annowidgets.models.mas.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,8 @@ class GoldTerms:
 
 
 @dataclass(frozen=True, eq=False)
-class Parameters:
-    survey: Survey
+class MASParameters:
+    statistics: AgreementStatistics
     worker_scale: float
     """Φ: the prior standard deviation of log γ."""
     task_scale: float
@@ -43,7 +43,7 @@ class Parameters:
 
 
 @dataclass(frozen=True, eq=False)
-class Located:
+class LabelRadii:
     """Where the labels lie around the truth."""
 
     squared: FloatArray
@@ -77,75 +77,76 @@ def log_variance_mode(squares: FloatArray, count: FloatArray, mean: float, scale
     return least + wrightomega(np.log(np.maximum(squares, 1e-300) * (prior / 2)) - least)
 
 
-def gold_squares(part: Evidence, survey: Survey, gold: GoldTerms) -> FloatArray:
+def gold_squares(part: Evidence, statistics: AgreementStatistics, gold: GoldTerms) -> FloatArray:
     """For each of `part.gold_rows`, its squared distance from gold, brought to the level of the crowd's.
 
     Gold often lies farther from the labels than their own centre does. Taken as it is, it would count
     against whoever happened to label the gold tasks.
     """
     marked = part.gold_part
-    seen = marked.seen
-    squares = np.round(marked.to_gold / survey.unit, 6) ** 2 + FLOOR
-    level = np.where(seen.n_voters > 1, survey.of(seen).level, survey.level)
-    crowd = seen.n_voters * level + 2 * survey.level
-    own = seen.by_task(seen.layout.vote * squares) + 2 * gold.level
-    return squares * (crowd / own)[seen.layout.task]
+    layout = marked.layout
+    squares = np.round(marked.to_gold / statistics.unit, 6) ** 2 + FLOOR
+    level = np.where(layout.n_voters > 1, statistics.of(marked).level, statistics.level)
+    crowd = layout.n_voters * level + 2 * statistics.level
+    own = layout.by_task(layout.vote * squares) + 2 * gold.level
+    return squares * (crowd / own)[layout.task]
 
 
 def around_centre(
-    seen: Disagreement, survey: Survey, weights: FloatArray
+    part: Evidence, statistics: AgreementStatistics, weights: FloatArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """By label, the squared distance from the weighted centre and the share in it; by task, the weight."""
-    task, total = seen.layout.task, seen.by_task(weights)
+    layout = part.layout
+    task, total = layout.task, layout.by_task(weights)
     share = weights / total[task]
-    pull = survey.of(seen).pull(share)
-    return np.maximum(pull - (seen.by_task(share * pull) / 2)[task], 0), share, total
+    pull = statistics.of(part).pull(share)
+    return np.maximum(pull - (layout.by_task(share * pull) / 2)[task], 0), share, total
 
 
-def locate(part: Evidence, parameters: Parameters) -> Located:
+def label_radii(part: Evidence, parameters: MASParameters) -> LabelRadii:
     """Takes each task's truth to be the centre of its labels, weighted by 1/γ²."""
-    seen, survey = part.seen, parameters.survey
-    task, scaled = seen.layout.task, survey.of(seen)
-    precision = np.exp(-parameters.log_variance)[seen.layout.worker]
-    squared, share, total = around_centre(seen, survey, scaled.vote * precision)
-    count, estimated = scaled.vote * (seen.n_peers > 0), seen.n_voters > 1
+    layout, statistics = part.layout, parameters.statistics
+    task, scaled = layout.task, statistics.of(part)
+    precision = np.exp(-parameters.log_variance)[layout.worker]
+    squared, share, total = around_centre(part, statistics, scaled.vote * precision)
+    count, estimated = scaled.vote * (layout.n_peers > 0), layout.n_voters > 1
     if parameters.gold is not None:
         rows = part.gold_rows
-        squared[rows] = gold_squares(part, survey, parameters.gold)
-        count[rows], share[rows] = parameters.gold.weight * seen.layout.vote[rows], 0
+        squared[rows] = gold_squares(part, statistics, parameters.gold)
+        count[rows], share[rows] = parameters.gold.weight * layout.vote[rows], 0
         estimated &= ~part.has_gold
         total[part.has_gold] = np.inf
 
     # Estimating the centre uses up one degree of freedom, and its own variance adds to every error.
-    squares = seen.by_task(count * precision * (squared + FLOOR))
-    freedom = np.maximum(seen.by_task(count) - estimated, 0)
+    squares = layout.by_task(count * precision * (squared + FLOOR))
+    freedom = np.maximum(layout.by_task(count) - estimated, 0)
     logs = log_variance_mode(squares, freedom, 0, parameters.task_scale)
     variance = np.exp(logs)
     loss = (squares / variance + freedom * logs + (logs / parameters.task_scale) ** 2 / 4).sum()
     loss += np.log(total[estimated]).sum()
-    return Located(squared + (variance / total)[task], count, share, variance, float(loss) / 2)
+    return LabelRadii(squared + (variance / total)[task], count, share, variance, float(loss) / 2)
 
 
-def add_up(part: Evidence, parameters: Parameters, located: Located | None = None) -> WorkerSums:
-    """The E step. `located` stands in for the closed form where PyMC has placed the labels."""
-    seen, located = part.seen, located or locate(part, parameters)
-    layout, count = seen.layout, located.count
-    relative = (located.squared + FLOOR) / located.task_variance[layout.task]
+def worker_sums(part: Evidence, parameters: MASParameters, radii: LabelRadii | None = None) -> WorkerSums:
+    """The E step. `radii` stands in for the closed form where PyMC has placed the labels."""
+    layout, radii = part.layout, radii or label_radii(part, parameters)
+    count = radii.count
+    relative = (radii.squared + FLOOR) / radii.task_variance[layout.task]
     surprise = relative * np.exp(-parameters.log_variance)[layout.worker] - 1
-    informed = seen.by_task(count) > 0
-    own_share = seen.with_repeats(located.share)
+    informed = layout.by_task(count) > 0
+    own_share = layout.with_repeats(radii.share)
     return WorkerSums(
-        squares=seen.by_worker(count * relative),
-        count=seen.by_worker(count),
-        information=seen.by_worker(np.minimum(count, layout.vote) * (1 - own_share) ** 2),
+        squares=layout.by_worker(count * relative),
+        count=layout.by_worker(count),
+        information=layout.by_worker(np.minimum(count, layout.vote) * (1 - own_share) ** 2),
         scatter=float((np.minimum(count, layout.vote) * surprise**2).sum()),
-        task_logs=float(np.log(located.task_variance[informed]).sum()),
+        task_logs=float(np.log(radii.task_variance[informed]).sum()),
         n_tasks=float(informed.sum()),
-        loss=located.loss,
+        loss=radii.loss,
     )
 
 
-def update(parameters: Parameters, sums: WorkerSums) -> Parameters:
+def update(parameters: MASParameters, sums: WorkerSums) -> MASParameters:
     """The M step."""
     logs = log_variance_mode(sums.squares, sums.count, parameters.mean, parameters.worker_scale)
     if not (known := sums.count > 0).any():
@@ -156,7 +157,7 @@ def update(parameters: Parameters, sums: WorkerSums) -> Parameters:
     return replace(parameters, log_variance=np.where(known, logs, mean), mean=mean)
 
 
-def loss_of(parameters: Parameters, sums: WorkerSums) -> float:
+def loss_of(parameters: MASParameters, sums: WorkerSums) -> float:
     """The negative log posterior, up to a constant."""
     logs = parameters.log_variance
     prior = ((logs - parameters.mean) / parameters.worker_scale) ** 2 / 4

@@ -28,7 +28,7 @@ def place(distances: FloatArray, radii: FloatArray, previous: FloatArray | None 
     return points if previous is None else points @ _rotation(points, previous)
 
 
-def locate(points: FloatArray, distances: FloatArray, radius: float) -> FloatArray:
+def place_one(points: FloatArray, distances: FloatArray, radius: float) -> FloatArray:
     """Where on the circle of `radius` one more label lies, given its distances to the placed ones."""
     angles = np.linspace(0, 2 * np.pi, 180, endpoint=False)
     candidates = radius * np.column_stack([np.cos(angles), np.sin(angles)])

@@ -10,11 +10,11 @@ import numpy as np
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.lbfgs import LogDensity, maximise
 from annowidgets.models.mas import closed_form, samplers
-from annowidgets.models.mas.confidence import Calibration
-from annowidgets.models.mas.disagreement import Evidence
-from annowidgets.models.mas.em import add_up
+from annowidgets.models.mas.confidence import ConfidenceLine
+from annowidgets.models.mas.em import worker_sums
+from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.pymc_inputs import Problem, free_solution
-from annowidgets.models.mas.scores import Z_90, Scores, Skills
+from annowidgets.models.mas.scores import Z_90, LabelScores, Skills
 
 N_CHAINS = 2
 MOST_ITERATIONS = 1500
@@ -75,38 +75,40 @@ def sample(
 
 
 def score_solution(
-    part: Evidence, fit: closed_form.Fit, calibration: Calibration, problem: Problem, solution: Solution
-) -> tuple[Scores, Skills, FloatArray]:
+    part: Evidence, fit: closed_form.Fit, calibration: ConfidenceLine, problem: Problem, solution: Solution
+) -> tuple[LabelScores, Skills, FloatArray]:
     """Also each worker's γ. `fit` is EM's, which brings the blend and gold's verdict on agreement."""
     values, draws = solution.values, solution.draws.get("log_error")
     if draws is not None:
         draws = np.concatenate(list(draws))
     if problem.form == "paper":
         return _score_paper(part, fit, calibration, values, draws)
-    parameters, located = free_solution(part, problem, fit.parameters, values)
-    fit = replace(fit, parameters=parameters, sums=add_up(part, parameters, located))
-    scores = replace(closed_form.score(part, fit, calibration, located), tolerance=_TIE_TOLERANCE)
-    return scores, closed_form.skills(fit, draws), closed_form.worker_errors(fit, values["log_error"])
+    parameters, radii = free_solution(part, problem, fit.parameters, values)
+    fit = replace(fit, parameters=parameters, sums=worker_sums(part, parameters, radii))
+    scores = replace(closed_form.score(part, fit, calibration, radii), tolerance=_TIE_TOLERANCE)
+    return scores, closed_form.worker_skills(fit, draws), closed_form.worker_errors(fit, values["log_error"])
 
 
 def _score_paper(
     part: Evidence,
     fit: closed_form.Fit,
-    calibration: Calibration,
+    calibration: ConfidenceLine,
     values: dict[str, FloatArray],
     draws: FloatArray | None,
-) -> tuple[Scores, Skills, FloatArray]:
+) -> tuple[LabelScores, Skills, FloatArray]:
     """Equations 2 and 3. The printed model has no confidence or intervals, so EM's stand in."""
-    layout, survey = part.seen.layout, fit.survey
+    layout, statistics = part.layout, fit.statistics
     worker_error = np.exp(values["log_error"] + values["log_difficulty"].mean())
     difficulty = np.exp(values["log_difficulty"] + values["log_error"].mean())
-    error = np.exp(values["log_error"][layout.worker] + values["log_difficulty"][layout.task]) * survey.unit
+    error = (
+        np.exp(values["log_error"][layout.worker] + values["log_difficulty"][layout.task]) * statistics.unit
+    )
     error[part.gold_rows] = part.gold_part.to_gold
-    scores = Scores(
+    scores = LabelScores(
         error=error,
         confidence=closed_form.score(part, fit, calibration).confidence,
         weights=layout.vote * (worker_error**-2)[layout.worker],
-        difficulty=difficulty * survey.loss_a_unit,
+        difficulty=difficulty * statistics.loss_a_unit,
     )
     if draws is None:
         deviation = closed_form.log_error_deviation(fit)
@@ -116,7 +118,7 @@ def _score_paper(
     factor = np.exp(Z_90 * deviation)
     return (
         scores,
-        closed_form.skills_from(survey, worker_error, worker_error / factor, worker_error * factor),
+        closed_form.skills_from(statistics, worker_error, worker_error / factor, worker_error * factor),
         worker_error,
     )
 

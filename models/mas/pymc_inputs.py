@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.layout import Layout
 from annowidgets.models.mas.agreement_statistics import FLOOR
-from annowidgets.models.mas.disagreement import Disagreement, Evidence
-from annowidgets.models.mas.em import Located, Parameters, gold_squares, locate
+from annowidgets.models.mas.em import LabelRadii, MASParameters, gold_squares, label_radii
+from annowidgets.models.mas.evidence import Evidence
 
 NOISE = 0.15
 """In the free form, σ as a share of the task's typical distance. Left free, it would collapse to zero
@@ -45,17 +46,18 @@ class Problem:
         ]
 
 
-def free_problem(part: Evidence, parameters: Parameters, n_dims: int, sampled: bool) -> Problem:
+def free_problem(part: Evidence, parameters: MASParameters, n_dims: int, sampled: bool) -> Problem:
     """Starts from EM's parameters. Only tasks with several workers and no gold get points."""
-    whole, survey, located = part.seen.layout, parameters.survey, locate(part, parameters)
-    seen, rows = part.seen.only(np.flatnonzero((part.seen.n_voters > 1) & ~part.has_gold))
-    layout, scaled, gold_rows = seen.layout, survey.of(seen), part.gold_rows
+    whole, statistics, radii = part.layout, parameters.statistics, label_radii(part, parameters)
+    has_points = (whole.n_voters > 1) & ~part.has_gold
+    placed, rows = part.only(has_points), np.flatnonzero(has_points[whole.task])
+    layout, scaled, gold_rows = placed.layout, statistics.of(placed), part.gold_rows
     left, right = layout.pairs
     noise = NOISE * np.sqrt(2 * scaled.level + 0.1)[layout.task[left]]
     noise /= np.sqrt(layout.vote[left] * layout.vote[right])
     # A point estimate counts one degree of freedom a label, as EM does; a posterior has all K.
     freedom = n_dims if sampled else 1
-    count = freedom * located.count
+    count = freedom * radii.count
     data: dict[str, Any] = {
         "worker": layout.worker,
         "task": whole.task[rows],
@@ -67,23 +69,23 @@ def free_problem(part: Evidence, parameters: Parameters, n_dims: int, sampled: b
         "gold_worker": whole.worker[gold_rows],
         "gold_task": whole.task[gold_rows],
         "gold_count": count[gold_rows],
-        "gold_squared": gold_squares(part, survey, parameters.gold) if parameters.gold else np.zeros(0),
+        "gold_squared": gold_squares(part, statistics, parameters.gold) if parameters.gold else np.zeros(0),
         "has_centre": np.bincount(whole.task[rows], minlength=whole.n_tasks).clip(max=1) * float(not sampled),
     }
-    points = _coordinates(seen, scaled.pairs, n_dims)
-    points -= np.add.reduceat(points * located.share[rows, None], layout.starts[:-1])[layout.task]
+    points = _coordinates(layout, scaled.pairs, n_dims)
+    points -= np.add.reduceat(points * radii.share[rows, None], layout.starts[:-1])[layout.task]
     start = {
         "mean_log_error": np.array(parameters.mean / 2),
         "log_error": parameters.log_variance / 2,
-        "log_difficulty": np.log(located.task_variance) / 2,
+        "log_difficulty": np.log(radii.task_variance) / 2,
         "points": points,
     }
-    variance = np.exp(parameters.log_variance)[whole.worker] * located.task_variance[whole.task]
-    stiffness = seen.over_pairs(noise**-2) / 3 + (count / variance)[rows]
+    variance = np.exp(parameters.log_variance)[whole.worker] * radii.task_variance[whole.task]
+    stiffness = layout.over_pairs(noise**-2) / 3 + (count / variance)[rows]
     widths: dict[str, FloatArray | float] = {
         "mean_log_error": parameters.worker_scale / whole.n_workers**0.5,
-        "log_error": (2 * part.seen.by_worker(count) + parameters.worker_scale**-2) ** -0.5,
-        "log_difficulty": (2 * part.seen.by_task(count) + parameters.task_scale**-2) ** -0.5,
+        "log_error": (2 * part.layout.by_worker(count) + parameters.worker_scale**-2) ** -0.5,
+        "log_difficulty": (2 * part.layout.by_task(count) + parameters.task_scale**-2) ** -0.5,
         "points": stiffness[:, None] ** -0.5,
     }
     data |= _settings(part, parameters.worker_scale, parameters.task_scale, n_dims)
@@ -91,41 +93,41 @@ def free_problem(part: Evidence, parameters: Parameters, n_dims: int, sampled: b
 
 
 def free_solution(
-    part: Evidence, problem: Problem, parameters: Parameters, values: dict[str, FloatArray]
-) -> tuple[Parameters, Located]:
+    part: Evidence, problem: Problem, parameters: MASParameters, values: dict[str, FloatArray]
+) -> tuple[MASParameters, LabelRadii]:
     """PyMC's values in EM's terms. `values["squared"]` is each point's squared norm."""
     mean = 2 * float(values["mean_log_error"])
     parameters = replace(parameters, log_variance=2 * values["log_error"], mean=mean)
-    layout, located = part.seen.layout, locate(part, parameters)
+    layout, radii = part.layout, label_radii(part, parameters)
     task_variance, rows = np.exp(2 * values["log_difficulty"]), problem.rows
     task, precision = layout.task[rows], np.exp(-parameters.log_variance)[layout.worker[rows]]
-    total = np.bincount(task, located.count[rows] * precision, layout.n_tasks)
-    squared = located.squared.copy()
+    total = np.bincount(task, radii.count[rows] * precision, layout.n_tasks)
+    squared = radii.squared.copy()
     squared[rows] = values["squared"] + (problem.data["has_centre"] * task_variance)[task] / total[task]
-    return parameters, replace(located, squared=squared, task_variance=task_variance)
+    return parameters, replace(radii, squared=squared, task_variance=task_variance)
 
 
 def paper_problem(
     part: Evidence,
-    parameters: Parameters,
+    parameters: MASParameters,
     average_distance: FloatArray,
     n_dims: int,
     sampled: bool,
     rng: np.random.Generator,
 ) -> Problem:
     """Gold is one more worker. γ starts at BAU's `average_distance`, the rest at random as in Stan."""
-    seen, layout, unit = part.seen, part.seen.layout, parameters.survey.unit
+    layout, unit = part.layout, parameters.statistics.unit
     marked, gold_rows = part.gold_part, part.gold_rows
     left = np.concatenate([layout.pairs[0], gold_rows])
-    right = np.concatenate([layout.pairs[1], layout.n_labels + marked.seen.layout.task])
+    right = np.concatenate([layout.pairs[1], layout.n_labels + marked.layout.task])
     gold_tasks = np.flatnonzero(part.has_gold)
-    vote = np.concatenate([seen.pair_vote, layout.vote[gold_rows]])
+    vote = np.concatenate([layout.pair_vote, layout.vote[gold_rows]])
     data: dict[str, Any] = {
         "worker": np.concatenate([layout.worker, np.full(len(gold_tasks), layout.n_workers)]),
         "task": np.concatenate([layout.task, gold_tasks]),
         "left": left,
         "right": right,
-        "distance": np.round(np.concatenate([seen.pairs, marked.to_gold]) / unit, 6),
+        "distance": np.round(np.concatenate([part.pairs, marked.to_gold]) / unit, 6),
         "vote": vote,
         "sampled": np.array(float(sampled)),
     }
@@ -145,15 +147,15 @@ def paper_problem(
             "mean_log_difficulty": np.array(0.0),
             "log_noise": np.array(-1.0),
             "log_error": parameters.log_variance / 2,
-            "log_difficulty": np.log(locate(part, parameters).task_variance) / 2,
+            "log_difficulty": np.log(label_radii(part, parameters).task_variance) / 2,
         }
-    count = seen.over_pairs(seen.pair_vote)
+    count = layout.over_pairs(layout.pair_vote)
     widths: dict[str, FloatArray | float] = {
         "mean_log_error": parameters.worker_scale / layout.n_workers**0.5,
         "mean_log_difficulty": parameters.task_scale / layout.n_tasks**0.5,
         "log_noise": (2 * vote.sum() + 1) ** -0.5,
-        "log_error": (4 * seen.by_worker(count) + parameters.worker_scale**-2) ** -0.5,
-        "log_difficulty": (4 * seen.by_task(count) + parameters.task_scale**-2) ** -0.5,
+        "log_error": (4 * layout.by_worker(count) + parameters.worker_scale**-2) ** -0.5,
+        "log_difficulty": (4 * layout.by_task(count) + parameters.task_scale**-2) ** -0.5,
         "directions": 0.3,
     }
     data |= _settings(part, parameters.worker_scale, parameters.task_scale, n_dims)
@@ -161,7 +163,7 @@ def paper_problem(
 
 
 def _settings(part: Evidence, worker_scale: float, task_scale: float, n_dims: int) -> dict[str, Any]:
-    layout = part.seen.layout
+    layout = part.layout
     return {
         "worker_scale": float(worker_scale),
         "task_scale": float(task_scale),
@@ -171,9 +173,8 @@ def _settings(part: Evidence, worker_scale: float, task_scale: float, n_dims: in
     }
 
 
-def _coordinates(seen: Disagreement, distances: FloatArray, n_dims: int) -> FloatArray:
+def _coordinates(layout: Layout, distances: FloatArray, n_dims: int) -> FloatArray:
     """Classical scaling of each task, all tasks of one size at once."""
-    layout = seen.layout
     points, sizes = np.zeros((layout.n_labels, n_dims)), np.diff(layout.starts)
     for size in np.unique(sizes).tolist():
         tasks, (above, below) = np.flatnonzero(sizes == size), np.triu_indices(size, 1)

@@ -24,7 +24,7 @@ _VAGUE = 10.0
 
 
 def build_model(problem: Problem) -> Any:
-    """The `pm.Model`, with the problem's start as its initial point. Distances are in the survey's unit."""
+    """The `pm.Model`, with the problem's start as its initial point. Distances are in `statistics.unit`."""
     with pm.Model(model=None) as model:
         data = {name: pm.Data(name, value) for name, value in problem.data.items()}
         (_free if problem.form == "free" else _paper)(data, problem.start)

@@ -13,7 +13,7 @@ _BEND = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class LabelScores:
     error: FloatArray
     """By label, in the distance's own unit. The least wins."""
     confidence: FloatArray

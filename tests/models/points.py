@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.models.core.layout import Layout
-from annowidgets.models.mas.disagreement import Disagreement, Evidence
+from annowidgets.models.mas.evidence import Evidence
 
 
 @dataclass
@@ -30,8 +30,8 @@ class Points:
 
     def evidence(self, n_gold=0):
         left, right = self.layout.pairs
-        seen = Disagreement(self.layout, np.linalg.norm(self.points[left] - self.points[right], axis=1))
-        return Evidence(seen, np.where(self.layout.task < n_gold, self.errors, np.nan))
+        pairs = np.linalg.norm(self.points[left] - self.points[right], axis=1)
+        return Evidence(self.layout, pairs, np.where(self.layout.task < n_gold, self.errors, np.nan))
 
     def mean_error(self, model, skip=0):
         """Of a model's answers, leaving out the first tasks."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from annowidgets.models.mas.embedding import locate, place, radius_from_centre
+from annowidgets.models.mas.embedding import place, place_one, radius_from_centre
 
 
 def cloud(seed, n, dimensions):
@@ -34,7 +34,7 @@ def test_a_frame_stays_close_to_the_one_before(seed):
 
 def test_an_extra_label_lands_where_it_belongs():
     points, distances, radii = cloud(0, 9, 2)
-    np.testing.assert_allclose(locate(points[1:], distances[0, 1:], radii[0]), points[0], atol=0.05)
+    np.testing.assert_allclose(place_one(points[1:], distances[0, 1:], radii[0]), points[0], atol=0.05)
     weights = np.arange(1.0, 9)
     expected = np.linalg.norm(points[0] - weights @ points[1:] / weights.sum())
     assert radius_from_centre(distances[1:, 1:], distances[0, 1:], weights) == pytest.approx(expected)

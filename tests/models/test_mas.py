@@ -6,10 +6,9 @@ from scipy.optimize import minimize_scalar
 
 from annowidgets.models.core.sums import total_of
 from annowidgets.models.mas import closed_form
-from annowidgets.models.mas.agreement_statistics import take_survey
+from annowidgets.models.mas.agreement_statistics import agreement_statistics
 from annowidgets.models.mas.blend import _held_out_regression, _record
-from annowidgets.models.mas.disagreement import Evidence
-from annowidgets.models.mas.em import locate, log_variance_mode
+from annowidgets.models.mas.em import label_radii, log_variance_mode
 from tests.models.points import points
 
 
@@ -17,7 +16,9 @@ def fits(*partitions):
     total = total_of(*partitions)
     has_gold = any(part.has_gold.any() for part in partitions)
     return list(
-        closed_form.fit_em(total, closed_form.start(total, take_survey(total, None, False)), has_gold)
+        closed_form.fit_em(
+            total, closed_form.start(total, agreement_statistics(total, None, False)), has_gold
+        )
     )
 
 
@@ -33,28 +34,28 @@ def test_variance_mode_equals_a_numerical_search(squares, count):
 def test_radii_from_distances_equal_radii_from_coordinates():
     crowd = points()
     fit, layout = fits(crowd.evidence())[-1], crowd.layout
-    located = locate(crowd.evidence(), fit.parameters)
+    radii = label_radii(crowd.evidence(), fit.parameters)
     for task in range(layout.n_tasks):
         rows = layout.rows(task)
         own, weights = (
-            crowd.points[rows] / fit.survey.unit,
+            crowd.points[rows] / fit.statistics.unit,
             np.exp(-fit.parameters.log_variance[layout.worker[rows]]),
         )
         plain = ((own - np.average(own, axis=0, weights=weights)) ** 2).sum(1)
-        plain += located.task_variance[task] / weights.sum()
-        assert located.squared[rows] == pytest.approx(plain, abs=1e-4)
+        plain += radii.task_variance[task] / weights.sum()
+        assert radii.squared[rows] == pytest.approx(plain, abs=1e-4)
 
 
 def test_held_out_regression_equals_leaving_each_label_out():
     crowd = points(n_tasks=8)
     part, layout = crowd.evidence(), crowd.layout
     fit = fits(part)[-1]
-    located, scaled = locate(part, fit.parameters), crowd.points / fit.survey.unit
-    log_record, products = _record(part, fit.parameters, fit.sums, located), np.zeros((3, 3))
+    radii, scaled = label_radii(part, fit.parameters), crowd.points / fit.statistics.unit
+    log_record, products = _record(part, fit.parameters, fit.sums, radii), np.zeros((3, 3))
     for held in range(layout.n_labels):
         others = [row for row in np.flatnonzero(layout.task == layout.task[held]) if row != held]
         weights = np.exp(-fit.parameters.log_variance[layout.worker[others]])
-        variance = located.task_variance[layout.task[held]]
+        variance = radii.task_variance[layout.task[held]]
         squared = ((scaled[others] - np.average(scaled[others], axis=0, weights=weights)) ** 2).sum(1)
         columns = [
             np.sqrt(squared + variance / weights.sum()),
@@ -80,8 +81,7 @@ def test_the_loss_never_rises(seed, n_gold):
 @pytest.mark.parametrize("colluders", [0, 7])
 def test_partitions_give_the_result_of_the_whole(colluders):
     whole = points(colluders=colluders).evidence(n_gold=8)
-    chosen = (whole.seen.only(tasks) for tasks in np.split(np.arange(60), [3, 30]))
-    parts = [Evidence(seen, whole.to_gold[rows]) for seen, rows in chosen]
+    parts = [whole.only(np.digitize(np.arange(60), [3, 30]) == at) for at in range(3)]
     results = []
     for partitions in ([whole], parts):
         fit = fits(*partitions)[-1]
@@ -91,7 +91,11 @@ def test_partitions_give_the_result_of_the_whole(colluders):
         ]
         results.append(
             np.concatenate(
-                [*(s.error for s in scores), *(s.confidence for s in scores), closed_form.skills(fit).low]
+                [
+                    *(s.error for s in scores),
+                    *(s.confidence for s in scores),
+                    closed_form.worker_skills(fit).low,
+                ]
             )
         )
     assert results[1] == pytest.approx(results[0], rel=1e-6)

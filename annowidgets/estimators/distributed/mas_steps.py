@@ -7,14 +7,14 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import Measured, distances_to_gold, gold_notes
+from annowidgets.estimators.distance_based import DistanceInputs, gold_notes
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.distributed.results import Answers, answers_of, joined
 from annowidgets.estimators.merging import merge_unless, objection_to_merging
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.models.mas import closed_form
-from annowidgets.models.mas.agreement_statistics import take_survey
-from annowidgets.models.mas.disagreement import Disagreement, Evidence
+from annowidgets.models.mas.agreement_statistics import agreement_statistics
+from annowidgets.models.mas.evidence import Evidence
 
 _Distances = tuple[LabelDistances, Gold, Evidence]
 
@@ -31,27 +31,26 @@ def mas_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step]:
     del frames
 
     yield Step("distances", 0)
-    measured = parts.map(_measure, model, gold)
-    evidence = measured.map(_evidence)
-    survey = take_survey(evidence.total, sample.ceiling, sample.is_score)
-    begun = closed_form.start(evidence.total, survey, model.worker_scale, model.task_scale)
+    inputs = parts.map(_inputs, model, gold)
+    evidence = inputs.map(_evidence)
+    statistics = agreement_statistics(evidence.total, sample.ceiling, sample.is_score)
+    begun = closed_form.start(evidence.total, statistics, model.worker_scale, model.task_scale)
     fits = closed_form.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)
     for iteration, fit in enumerate(fits):  # noqa: B007
         yield Step("em", iteration)
-    answers = measured.gather(
+    answers = inputs.gather(
         _mas_answers, model, fit, closed_form.calibration_of(evidence.total, fit), objection
     )
     fitted = joined(model, answers, workers, gold)
-    fitted.worker_error_ = fitted.workers_["worker_error"] = closed_form.worker_errors(fit) * survey.unit
+    fitted.worker_error_ = fitted.workers_["worker_error"] = closed_form.worker_errors(fit) * statistics.unit
     fitted.inference_, fitted.solution_, fitted.diagnostics_ = "em", None, {}
-    fitted.distance_scale_ = survey.scale
+    fitted.distance_scale_ = statistics.scale
     yield Step("em", iteration, lambda: fitted)
 
 
-def _measure(data: Annotations, model: Any, gold: dict[str, Any]) -> _Distances:
+def _inputs(data: Annotations, model: Any, gold: dict[str, Any]) -> _Distances:
     distances, own = LabelDistances(data, model.distance, 1, model.cache), partitions.own_gold(data, gold)
-    seen = Disagreement(data.coded.layout, distances.pairs)
-    return distances, own, Evidence(seen, distances_to_gold(distances, own))
+    return distances, own, distances.evidence(own)
 
 
 def _evidence(part: _Distances) -> Evidence:
@@ -66,9 +65,9 @@ def _mas_answers(
     part: _Distances, model: Any, fit: closed_form.Fit, calibration: Any, objection: str | None
 ) -> Answers:
     distances, gold, evidence = part
-    measured = Measured(distances.data, gold, distances, evidence, fit.survey)
+    inputs = DistanceInputs(distances.data, gold, distances, evidence, fit.statistics)
     scores = closed_form.score(evidence, fit, calibration)
-    estimates = measured.estimates(scores, closed_form.skills(fit), fit.loss_history, gold_notes(fit))
+    estimates = inputs.estimates(scores, closed_form.worker_skills(fit), fit.loss_history, gold_notes(fit))
     if model.merge:
         estimates = merge_unless(objection, distances.data, estimates, scores.weights, 1).estimates
-    return answers_of(model._concluded(measured, estimates, scores.weights))
+    return answers_of(model._concluded(inputs, estimates, scores.weights))

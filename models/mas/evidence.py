@@ -1,0 +1,87 @@
+"""The distances that the distance-based models are fitted to, for all tasks or a partition of them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.models.core.layout import Layout
+from annowidgets.models.core.ragged import offsets, owners, ranges
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled:
+    """Distances free of their unit."""
+
+    pairs: FloatArray
+    squared: csr_array
+    """The upper triangle of the labels × labels matrix of squared distances."""
+    vote: FloatArray
+    """By label: its vote, less where other workers gave the very same label."""
+    level: FloatArray
+    """By task: half the mean squared distance between its workers; 0 with one worker."""
+
+    def pull(self, weights: FloatArray) -> FloatArray:
+        """For each label, the weighted sum of its squared distances to the others of its task."""
+        return self.squared @ weights + self._lower @ weights
+
+    @cached_property
+    def _lower(self) -> csr_array:
+        return self.squared.T  # type: ignore[return-value]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that a fit reads: how far each label is from the others of its task, and from gold."""
+
+    layout: Layout
+    pairs: FloatArray
+    """Aligned with `layout.pairs`."""
+    to_gold: FloatArray
+    """By label; NaN where the task has no gold."""
+    _scaled: dict[tuple[float, float], Scaled] = field(default_factory=dict, repr=False)
+    """It does not depend on gold, so `replace(evidence, to_gold=...)` shares it."""
+
+    @cached_property
+    def to_peers(self) -> FloatArray:
+        """By label: its summed distance to the other workers."""
+        return self.layout.over_pairs(self.layout.pair_vote * self.pairs) / self.layout.vote
+
+    def scaled(self, unit: float, discount: float) -> Scaled:
+        """In multiples of `unit`, with n identical labels getting n^(1 − discount) votes between them."""
+        if (unit, discount) not in self._scaled:
+            layout, n = self.layout, self.layout.n_labels
+            # Rounding makes the arrays, and so every result, the same to the bit in any unit.
+            pairs = np.round(self.pairs / unit, 6)
+            opens = offsets(layout.starts[layout.task + 1] - np.arange(n) - 1)
+            squared = csr_array((pairs**2, layout.pairs[1], opens), shape=(n, n))
+            alike = 1 + layout.over_pairs(layout.pair_vote * (pairs == 0)) / layout.vote
+            apart = layout.by_task(layout.over_pairs(layout.pair_vote * squared.data))
+            level = apart / np.maximum(2 * layout.n_voters * (layout.n_voters - 1), 1)
+            self._scaled[unit, discount] = Scaled(pairs, squared, layout.vote * alike**-discount, level)
+        return self._scaled[unit, discount]
+
+    def only(self, chosen: BoolArray) -> "Evidence":
+        """The chosen tasks alone, renumbered. Workers keep their codes."""
+        layout, tasks = self.layout, np.flatnonzero(chosen)
+        sizes = layout.starts[tasks + 1] - layout.starts[tasks]
+        rows = ranges(layout.starts[tasks], sizes)
+        part = Layout(owners(sizes), layout.worker[rows], len(tasks), layout.n_workers)
+        pairs = ranges(layout.pair_starts[tasks], np.diff(part.pair_starts))
+        return Evidence(part, self.pairs[pairs], self.to_gold[rows])
+
+    @cached_property
+    def has_gold(self) -> BoolArray:
+        """By task."""
+        return ~np.isnan(self.to_gold[self.layout.starts[:-1]])
+
+    @cached_property
+    def gold_rows(self) -> IntArray:
+        return np.flatnonzero(~np.isnan(self.to_gold))
+
+    @cached_property
+    def gold_part(self) -> "Evidence":
+        """The tasks with gold, alone."""
+        return self.only(self.has_gold)
