@@ -27,15 +27,40 @@ def explore(
 ) -> Review:
     """Reads labels, starts a fit, and returns the review as soon as there is a first result.
 
-    source: a path, several paths, a DataFrame or `Annotations`.
-    distance: a name, or any function of two labels.
-    model: an estimator or its name. By default the clustering Dawid-Skene model for classes and tags,
-        and MAS for the rest. One already fitted to these `Annotations` is shown as it is, with its gold.
-    gold: labels known to be right: a path (an earlier gold log too), a table, or a Series or dict by task.
-    gold_log: a file that keeps each mark; opening it again restores them.
-    reviewer: the name that the log records; by default the login name.
-    background: with False, every fit finishes before the call that caused it returns.
-    read_options: those of `read`, such as `kind`, `tasks`, `field` and `repeats`.
+    Parameters
+    ----------
+    source : path, list of paths, table or Annotations
+        The labels.
+    distance : str or callable, optional
+        The name of one of the kind's distances, or any function of two labels.
+    model : Estimator, its class or its name, optional
+        By default it is the kind's choice: the clustering Dawid-Skene model for classes and tags, and MAS for
+        the rest or if `distance` is given. One that is already fitted to these `Annotations` is shown as it
+        is, with its gold.
+    gold : path, table, pandas.Series or dict, optional
+        Labels known to be right. An earlier gold log serves too.
+    gold_log : path, optional
+        A file that keeps each mark. Opening it again restores them.
+    reviewer : str, optional
+        The name that the log records. By default it is the login name.
+    background : bool, default True
+        With False, every fit finishes before the call that caused it returns.
+    **read_options
+        The options of `aw.read`, such as `kind`, `tasks`, `field` and `repeats`.
+
+    Returns
+    -------
+    Review
+        In a notebook it shows itself as the explorer.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> labels = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["cat", "dog", "dog", "dog"]}
+    >>> with aw.explore(labels, gold_log="gold.jsonl") as review:
+    ...     review.mark_gold(1, worker="a")
+    ...     review.wait().model.labels_.tolist()
+    ['cat', 'dog']
     """
     estimator = None if model is None else make_model(model, distance)
     data = _read_for(

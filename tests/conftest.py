@@ -1,12 +1,22 @@
 import os
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
+from annowidgets.estimators.registry import _REGISTERED
+from annowidgets.kinds.registry import KINDS
 from benchmarks.shared import load_yardstick, shared_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def registries():
+    """Forgets the kinds and estimators that a test registers."""
+    with patch.dict(KINDS), patch.dict(_REGISTERED):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,47 @@ class Step:
 
 
 class Estimator:
-    """Subclasses keep their arguments unchanged as attributes, and implement `_steps`."""
+    """The base class of all models. Subclass it to add one of your own.
+
+    As in scikit-learn, `__init__` only keeps its arguments as attributes of the same names. The subclass
+    then defines `estimate`. It gets fitting, the result tables, the explorer, reports and exports from here,
+    and after `aw.register_estimator` also a name, `aw.save` and `aw.load`.
+
+    Attributes
+    ----------
+    labels_ : pandas.Series
+        The answer for each task.
+    skills_ : pandas.Series
+        Each worker's skill. Higher is better.
+    tasks_, workers_, annotations_ : pandas.DataFrame
+        The results with a row for each task, worker and label.
+    converged_ : bool
+        False if the fit stopped at its limit of iterations.
+    notes_ : list of str
+        What you should know about this fit.
+    loss_history_ : list of float
+        The objective after each iteration.
+    data_ : Annotations
+        The labels that were fitted.
+    gold_ : Gold
+        The gold that was used. Its `labels` are by position in `data_.coded.tasks`.
+    estimates_ : Estimates
+        The results as arrays.
+    saved_attributes : tuple of str
+        Set on the class: the further attributes that `estimate` sets and `aw.save` should keep.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import annowidgets as aw
+    >>> class Shortest(aw.Estimator):
+    ...     def estimate(self, data, gold):
+    ...         length = np.array([len(label) for label in data.coded.distinct])[data.coded.label]
+    ...         return aw.Estimates.from_errors(data, gold, length / length.max())
+    >>> labels = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["a cat", "cat", "dog", "dogs"]}
+    >>> Shortest().fit_predict(labels).tolist()
+    ['cat', 'dog']
+    """
 
     data_: Annotations
     gold_: Gold
@@ -40,6 +80,20 @@ class Estimator:
     saved_attributes: ClassVar[tuple[str, ...]] = ()
 
     def estimate(self, data: Annotations, gold: Gold) -> Estimates:
+        """Works out the results in one go. Attributes that it sets are kept on the fitted estimator.
+
+        Parameters
+        ----------
+        data : Annotations
+            The labels. `data.coded` has them as arrays, in the order that the results must follow.
+        gold : Gold
+            Its `labels` are the known answers, by position in `data.coded.tasks`.
+
+        Returns
+        -------
+        Estimates
+            Most simply from `Estimates.from_errors`.
+        """
         raise NotImplementedError(f"{type(self).__name__} must define estimate(self, data, gold).")
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
@@ -55,7 +109,22 @@ class Estimator:
         )
 
     def iter_fit(self, data: Any, true_labels: Any = None, previous: Self | None = None) -> Iterator[Step]:
-        """Fits one iteration at a time. `previous`, fitted to the same data, lends the work it has done."""
+        """Fits one iteration at a time, and leaves this estimator as it is.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task.
+        previous : Estimator, optional
+            An earlier fit of the same `Annotations`, which lends the work that it has done.
+
+        Yields
+        ------
+        Step
+            Its `snapshot`, if it has one, builds the estimator as fitted so far.
+        """
         if type(data).__module__.startswith("dask"):
             return self._dask_steps(data, true_labels)
         data = as_annotations(data, getattr(self, "kind", None), getattr(self, "distance", None))
@@ -64,7 +133,15 @@ class Estimator:
         return on_one_thread(self._steps(data, match_gold(data, true_labels), previous))
 
     def fit(self, data: Any, true_labels: Any = None) -> Self:
-        """Fits to the end. If interrupted, the estimator keeps the result that it had."""
+        """Fits to the end, and returns the estimator. If interrupted, it keeps the result that it had.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task.
+        """
         latest = None
         for step in with_progress(self.iter_fit(data, true_labels), type(self).__name__):
             latest = step.snapshot or latest
@@ -73,6 +150,15 @@ class Estimator:
         return self
 
     def fit_predict(self, data: Any, true_labels: Any = None) -> pd.Series:
+        """Fits, and returns `labels_`.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task.
+        """
         return self.fit(data, true_labels).labels_
 
     def _fitted(self, data: Annotations, gold: Gold, estimates: Estimates, **more: Any) -> Self:
@@ -81,9 +167,11 @@ class Estimator:
         return fitted
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings by name, as in scikit-learn. `deep` has no effect."""
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
+        """Changes the named settings for the next fit, and returns the estimator."""
         known = self.get_params()
         if unknown := sorted(params.keys() - known.keys()):
             raise InputError(f"{type(self).__name__} has no setting {unknown[0]!r}; it has {list(known)}.")
@@ -128,10 +216,12 @@ class Estimator:
 
     @cached_property
     def skills_(self) -> pd.Series:
+        """Each worker's skill. Higher is better."""
         return pd.Series(self._estimates.skill, index=self.data_.coded.workers, name="skill")
 
     @property
     def loss_history_(self) -> list[float]:
+        """The objective after each iteration."""
         return list(self._estimates.loss_history)
 
     @property
@@ -141,6 +231,7 @@ class Estimator:
 
     @property
     def notes_(self) -> list[str]:
+        """What you should know about this fit, one sentence each."""
         return list(self._estimates.notes)
 
     @cached_property
@@ -151,6 +242,7 @@ class Estimator:
 
     @cached_property
     def tasks_(self) -> pd.DataFrame:
+        """One row a task, with its answer, confidence and difficulty."""
         estimates = self._estimates
         return pd.DataFrame(
             {
@@ -165,6 +257,7 @@ class Estimator:
 
     @cached_property
     def workers_(self) -> pd.DataFrame:
+        """One row a worker, with their skill and its 90% interval."""
         estimates, layout = self._estimates, self.data_.coded.layout
         return pd.DataFrame(
             {

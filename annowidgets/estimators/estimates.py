@@ -15,31 +15,69 @@ from annowidgets.models.stats.intervals import wilson_interval
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    error: FloatArray
-    """By label: its estimated distance from the truth, in the distance's own unit."""
+    """What an estimator concludes, as arrays in the order of `Annotations.coded`.
 
+    Parameters
+    ----------
+    error : ndarray of float
+        By label: its estimated distance from the truth, in the distance's own unit.
+    answer : ndarray of object
+        By task: the answer, as a parsed label.
+    answer_row : ndarray of int
+        By task: a row that gave the answer, or -1 where no worker did, as with a merge or typed gold.
+    confidence : ndarray of float
+        By task: the score to expect of the answer, from 0 to 1. It is 1 for gold.
+    difficulty : ndarray of float
+        By task: how far its labels lie from the truth. Higher is harder.
+    tie, is_gold : ndarray of bool
+        By task: whether another answer was as good, and whether the answer is gold.
+    skill, skill_low, skill_high : ndarray of float
+        By worker: the skill, where higher is better, and the ends of its 90% interval.
+    loss_history : tuple of float
+        The objective after each iteration.
+    notes : tuple of str
+        Sentences for the user, such as that gold and agreement point opposite ways.
+    converged : bool
+        False if the fit has not ended, or stopped at its limit of iterations.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> labels = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["cat", "dog", "dog", "dog"]}
+    >>> aw.MajorityVote().fit(labels).estimates_.tie.tolist()
+    [True, False]
+    """
+
+    error: FloatArray
     answer: ObjectArray
-    """By task."""
     answer_row: IntArray
-    """By task: a row that gave the answer, or -1 where no worker did (merged, or typed gold)."""
     confidence: FloatArray
-    """By task, 0 to 1; 1 for gold."""
     difficulty: FloatArray
     tie: BoolArray
     is_gold: BoolArray
-
     skill: FloatArray
-    """By worker, higher is better; with the ends of its 90% interval."""
     skill_low: FloatArray
     skill_high: FloatArray
-
     loss_history: tuple[float, ...] = ()
     notes: tuple[str, ...] = ()
-    """Sentences for the user, such as that gold and agreement point opposite ways."""
     converged: bool = True
 
     @classmethod
     def from_errors(cls, data: Annotations, gold: Gold, error: Any) -> Self:
+        """The estimates that follow from an error for each label.
+
+        A task's answer is its gold, or else its label of least error, with a confidence of 1 minus that
+        error. A worker's skill is 1 minus the mean error of their labels.
+
+        Parameters
+        ----------
+        data : Annotations
+            The labels.
+        gold : Gold
+            The known answers.
+        error : array-like of float
+            From 0 (surely right) to 1, for each label in the order of `data.coded`.
+        """
         coded, layout, kind = data.coded, data.coded.layout, data.kind_spec
         error = np.asarray(error, dtype=float)
         if error.shape != (layout.n_labels,) or not ((error >= 0) & (error <= 1)).all():

@@ -23,6 +23,31 @@ EstimatorClass = TypeVar("EstimatorClass", bound=type[Estimator])
 
 
 def register_estimator(estimator: EstimatorClass) -> EstimatorClass:
+    """Makes an estimator of your own known by its class's name, as the built-in ones are.
+
+    It can then be named in `model=` and in a kind's `default_model`, and saved and loaded. Registering a name
+    again replaces the earlier class, so a notebook cell can be rerun.
+
+    Parameters
+    ----------
+    estimator : subclass of Estimator
+        To be made from its name, it must work without arguments.
+
+    Returns
+    -------
+    type
+        The same class, so that this can be used as a decorator.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> @aw.register_estimator
+    ... class HouseVote(aw.MajorityVote):
+    ...     pass
+    >>> with aw.explore(aw.simulate.crowd("category").data, model="house-vote") as review:
+    ...     review.model
+    HouseVote()
+    """
     if not (isinstance(estimator, type) and issubclass(estimator, Estimator)):
         raise InputError(f"register_estimator takes a subclass of aw.Estimator, not {estimator!r}.")
     if (built_in := _built_in(estimator.__name__)) not in (None, estimator):

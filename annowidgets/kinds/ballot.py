@@ -11,7 +11,22 @@ Part = TypeVar("Part", bound=Hashable)
 
 
 class Ballot(NamedTuple):
-    """One task's distinct labels, the model's pick first, with weights that sum to 1."""
+    """One task's distinct labels, the model's pick first, with weights that sum to 1.
+
+    Attributes
+    ----------
+    labels : sequence
+        The parsed labels.
+    weights : sequence of float
+        Each one's share of the vote.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> ballot = aw.kinds.Ballot([["cat"], ["cat", "dog"]], [0.75, 0.25])
+    >>> ballot.tally(lambda label: label)
+    {'cat': 1.0, 'dog': 0.25}
+    """
 
     labels: Sequence[Any]
     weights: Sequence[float]
@@ -25,6 +40,7 @@ class Ballot(NamedTuple):
         return support
 
     def winner(self, part: Callable[[Any], Part]) -> Part:
+        """The value of `part(label)` that has the most weight behind it."""
         support = self.tally(lambda label: [part(label)])
         return max(support, key=support.__getitem__)
 

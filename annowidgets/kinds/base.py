@@ -21,7 +21,23 @@ _to_json = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 
 
 class Sample(NamedTuple):
-    """Labels of some whole tasks, by which a kind is inferred."""
+    """Labels of some whole tasks, by which a kind is inferred.
+
+    Attributes
+    ----------
+    labels : list
+        Missing labels are left out. Lists that were saved as strings are lists again.
+    tasks : list or None
+        Each label's task, if that is known.
+    sources : list of mapping
+        What the workers saw for each label.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Sample(["N", "NE"], [1, 1], [{}, {}]).labels
+    ['N', 'NE']
+    """
 
     labels: list[Any]
     tasks: list[Any] | None
@@ -42,16 +58,60 @@ def source_text(source: Source) -> str:
 
 
 class Kind(ABC):
-    """Parses, compares, merges and describes one kind of label.
+    """A kind of label: how it is recognised, parsed, compared, merged and shown.
 
-    Parsed labels are plain JSON values (str, number, bool, list), so they are saved and sent as they are.
+    A subclass needs `name`, `metrics`, `parse` and `pair_distances`. Parsed labels are plain JSON values
+    (str, number, bool, list), so they are saved and sent as they are. Settings are kept as attributes that
+    are named like the arguments.
+
+    Attributes
+    ----------
+    name : str
+        What `kind=` calls it, once it is registered.
+    metrics : tuple of str
+        The names that `distance=` accepts. The first is the default.
+    vote_powers : (float, float)
+        In a merge, a label's vote is its worker's reliability over its own error, each to its power.
+    default_model : str
+        The name of the estimator that `aw.explore` and the command line use.
+    baseline_models : tuple of str
+        The estimators that `aw.evaluate` sets beside the default one.
+    renderer : str
+        The drawing and editor that the explorer uses: a built-in kind's name, or "plain" for text.
+    depiction_note : str
+        A sentence that explains what `depict` marks, for the report.
+    cell_type : str
+        What a cell of a table holds. In "any", "name" and "number" cells, text that spells a number is read
+        as one. A "free text" cell may be empty. A "structure" or a "python object" reaches `parse` as it is.
+    na_can_be_label : bool
+        Whether words such as NA and None may be labels. If not, they are taken as missing.
+    is_class : bool
+        Whether each label is one class. Such labels get worker cards.
+    tag_per_token : bool
+        Whether a label is a list with a BIO tag for each token. Gold may then cover single tokens.
+    marks_characters : bool
+        Whether a label is a list of `[start, end]` or `[start, end, type]` in the task's text.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import annowidgets as aw
+    >>> class Hour(aw.kinds.Kind):
+    ...     name, metrics = "hour", ("clock",)
+    ...
+    ...     def parse(self, raw, source=None):
+    ...         return int(raw) % 24
+    ...
+    ...     def pair_distances(self, labels, left, right, metric=None):
+    ...         hours = np.array(labels)
+    ...         return abs((hours[left] - hours[right] + 12) % 24 - 12) / 12
+    >>> Hour().distance(23, 2)
+    0.25
     """
 
     name: ClassVar[str]
     metrics: ClassVar[tuple[str, ...]]
-    """The names that `distance=` accepts; the first is the default."""
     vote_powers: ClassVar[tuple[float, float]] = (0.75, 1.0)
-    """A label's vote is its worker's reliability over its own estimated error, each to its power."""
 
     default_model: ClassVar[str] = "mas"
     baseline_models: ClassVar[tuple[str, ...]] = ("sad", "bau")
@@ -64,12 +124,36 @@ class Kind(ABC):
     marks_characters: ClassVar[bool] = False
 
     def looks_like(self, sample: Sample) -> str | None:
-        """Why the labels in `sample` are of this kind, to complete "because …"; None if they are not."""
+        """Recognises labels of this kind, so that a registered kind needs no `kind=`.
+
+        Parameters
+        ----------
+        sample : Sample
+            Some of the labels, not parsed yet.
+
+        Returns
+        -------
+        str or None
+            The reason, which completes "Read the labels as this kind, because"; None if they are not.
+        """
         return None
 
     @abstractmethod
     def parse(self, raw: Any, source: Source | None = None) -> Any:
-        """The valid, normalised label for a cell or typed text; raises `LabelError` with the reason."""
+        """The valid, normalised label for a cell or for typed text. It must parse to itself.
+
+        Parameters
+        ----------
+        raw : object
+            The label as it was given.
+        source : mapping, optional
+            What the workers saw for its task.
+
+        Raises
+        ------
+        LabelError
+            With the reason and the remedy. The caller adds the row.
+        """
 
     def parse_gold(self, raw: Any, source: Source, length: int | None) -> Any:
         """Like `parse`, for a label from outside the table. `length` is that of the task's own labels."""
@@ -90,9 +174,30 @@ class Kind(ABC):
     def pair_distances(
         self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
     ) -> FloatArray:
-        """Symmetric distances between `labels[left[i]]` and `labels[right[i]]`."""
+        """The distances between `labels[left[i]]` and `labels[right[i]]`.
+
+        Each must be symmetric, and independent of the other pairs in the batch.
+
+        Parameters
+        ----------
+        labels : sequence
+            Parsed labels.
+        left, right : ndarray of int
+            The two ends of each pair, as positions in `labels`.
+        metric : str, optional
+            One of `metrics`.
+        """
 
     def distance(self, a: Any, b: Any, metric: str | None = None) -> float:
+        """The distance between two labels.
+
+        Parameters
+        ----------
+        a, b : object
+            The labels, in any form that `parse` takes.
+        metric : str, optional
+            One of `metrics`. By default it is the first.
+        """
         labels = [self.parse(a), self.parse(b)]
         return float(self.pair_distances(labels, np.array([0]), np.array([1]), self.metric(metric))[0])
 
@@ -132,6 +237,7 @@ class Kind(ABC):
         return ballot.labels[0]
 
     def merge_all(self, ballots: Sequence[Ballot]) -> list[Any]:
+        """`merge` for many tasks. A kind overrides it where a batch is quicker."""
         return [self.merge(ballot) for ballot in ballots]
 
     def objection_to_merging(self, sample: Sequence[Ballot]) -> str | None:
@@ -175,7 +281,7 @@ class Kind(ABC):
         return (source_text(source) if source and self.is_drawn_on_source else "") or self.to_text(label)
 
     def depict(self, label: Any, source: Source, answer: Any = None, others: Sequence[Any] = ()) -> Depiction:
-        """The label for a page without scripts, beside the task's `answer` and its `others` labels."""
+        """The label for a page without scripts, given the task's `answer` and its other labels."""
         return [Run(clip(self.summarize(label)) or "(empty)")]
 
     def drawing(self, label: Any, source: Source | None = None) -> Any:

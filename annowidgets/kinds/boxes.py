@@ -28,6 +28,12 @@ class Boxes(Kind):
 
     The distance is 1 − each box's best IoU with a box of its class on the other side, averaged on each
     side and then over both.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Boxes().distance([[0, 0, 10, 10]], [[0, 0, 10, 5]])
+    0.5
     """
 
     name = "boxes"

@@ -14,7 +14,14 @@ from annowidgets.models.core.ragged import codes
 
 
 class Category(Kind):
-    """A word, number or boolean, kept as given. Two classes are the same or they are not."""
+    """A word, number or boolean, kept as given. Two classes are the same or they are not.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Category().distance(7, "7")
+    0.0
+    """
 
     name = "category"
     metrics = ("exact",)

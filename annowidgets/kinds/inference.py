@@ -59,14 +59,52 @@ Sources = Sequence[Source | None] | Callable[[int], Source | None] | None
 
 
 def infer_kind(raw_labels: Any, sources: Sources = None, tasks: Any = None) -> Kind:
+    """The likeliest kind of these labels.
+
+    Parameters
+    ----------
+    raw_labels : sequence
+        The labels, not parsed yet.
+    sources : sequence of mapping, or callable, optional
+        Each label's source, or a function of its row number.
+    tasks : sequence, optional
+        Each label's task. Like `sources`, it settles cases that the labels alone leave open.
+
+    Returns
+    -------
+    Kind
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.infer_kind([["B-PER", "O"], ["O", "O"]])
+    Tags()
+    """
     return guess_kind(raw_labels, sources, tasks).kind
 
 
 def guess_kind(raw_labels: Any, sources: Sources = None, tasks: Any = None) -> Guess:
-    """The likeliest kind, from a sample of whole tasks that does not depend on the rows' order.
+    """The likeliest kind and the reason, from a sample of tasks that does not depend on the rows' order.
 
-    `tasks` has each label's task. `sources` has each label's source, or is a function of its row number.
-    Both are optional, and settle cases that the labels alone leave open.
+    Parameters
+    ----------
+    raw_labels : sequence
+        The labels, not parsed yet.
+    sources : sequence of mapping, or callable, optional
+        Each label's source, or a function of its row number.
+    tasks : sequence, optional
+        Each label's task. Like `sources`, it settles cases that the labels alone leave open.
+
+    Returns
+    -------
+    Guess
+        The `kind`, and a `sentence` that says why.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.guess_kind([0.5, 1.25]).sentence
+    'Read the labels as vector, because they are numbers with fractions; ...'
     """
     sample = _sample(raw_labels, sources, tasks)
     sample = sample._replace(labels=[_plain(label) for label in sample.labels])

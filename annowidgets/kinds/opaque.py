@@ -11,7 +11,14 @@ _NEEDS_FUNCTION = "Labels of kind 'object' have no distance of their own; pass d
 
 
 class Opaque(Kind):
-    """Labels are kept exactly as given, and shown by their `repr`."""
+    """Labels are kept exactly as given, and shown by their `repr`.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Opaque().to_text({"pitch": 440})
+    "{'pitch': 440}"
+    """
 
     name = "object"
     metrics = ()

@@ -15,10 +15,19 @@ from annowidgets.models.core.ragged import lengths, name_codes, offsets, owners,
 
 
 class Ranking(Kind):
-    """Compared by 1 − Kendall's τ-b over all rankable elements, the unlisted ones tied last.
+    """Elements in order, compared by 1 − Kendall's τ-b with the unlisted ones tied last.
 
-    `n_elements` is how many there are for one task. The default is twice the longer ranking of a pair:
-    the smallest pool in which two rankings of that length could have had nothing in common.
+    Parameters
+    ----------
+    n_elements : int, optional
+        How many elements can be ranked for one task. The default is twice the longer ranking of a pair: the
+        smallest pool in which two rankings of that length could have had nothing in common.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Ranking(n_elements=3).distance("a > b > c", "c > b > a")
+    2.0
     """
 
     name = "ranking"

@@ -23,6 +23,30 @@ _OTHER_WORDS = {"class": "category", "classes": "category", "number": "vector", 
 
 
 def register(kind: KindClass) -> KindClass:
+    """Makes a kind of your own known by its name, as the built-in ones are.
+
+    It can then be named in `kind=`, is inferred where its `looks_like` says so, and models that use it can be
+    saved and loaded. Registering a name again replaces the earlier class, so a notebook cell can be rerun.
+
+    Parameters
+    ----------
+    kind : subclass of Kind
+        It needs a name of its own, and must work without arguments.
+
+    Returns
+    -------
+    type
+        The same class, so that this can be used as a decorator.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> @aw.kinds.register
+    ... class Mood(aw.kinds.Category):
+    ...     name = "mood"
+    >>> aw.kinds.get_kind("mood")
+    Mood()
+    """
     if not (isinstance(kind, type) and issubclass(kind, Kind)):
         raise InputError(f"register takes a subclass of aw.kinds.Kind, not {kind!r}.")
     name, title = getattr(kind, "name", None), kind.__name__
@@ -45,7 +69,23 @@ def register(kind: KindClass) -> KindClass:
 
 
 def get_kind(kind: str | Kind | type[Kind]) -> Kind:
-    """The kind of this name. A `Kind` passes through."""
+    """The kind that a name stands for.
+
+    Parameters
+    ----------
+    kind : str, Kind or subclass of Kind
+        An instance passes through.
+
+    Returns
+    -------
+    Kind
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.get_kind("ranking")
+    Ranking()
+    """
     if isinstance(kind, Kind):
         return kind
     if isinstance(kind, type) and issubclass(kind, Kind):

@@ -14,7 +14,14 @@ from annowidgets.models.core.ragged import lengths, name_codes
 
 
 class Set(Kind):
-    """A sorted list without repeats, compared by 1 − Jaccard, Dice or MASI."""
+    """A sorted list without repeats, compared by 1 − Jaccard, Dice or MASI.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Set().distance("cat, dog", ["dog"])
+    0.5
+    """
 
     name = "set"
     metrics = ("jaccard", "dice", "masi")

@@ -26,6 +26,12 @@ class Spans(Kind):
 
     "overlap" is 1 − F1 of the mean share of each span that the other side covers with the same type;
     "exact" is 1 − F1 over whole spans.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Spans().parse([{"start": 9, "end": 12}, [0, 3], [2, 5]])
+    [[0, 5], [9, 12]]
     """
 
     name = "spans"

@@ -25,6 +25,12 @@ class Tags(Kind):
     """A valid BIO sequence, compared by 1 − entity F1 or by the share of tokens that differ.
 
     A tag without a prefix, such as a part of speech, is an entity of one token.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Tags().parse("S-PER O I-LOC")
+    ['B-PER', 'O', 'B-LOC']
     """
 
     name = "tags"

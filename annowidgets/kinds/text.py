@@ -26,7 +26,14 @@ _OWN_WORDS = 0.4
 
 
 class Text(Kind):
-    """Compared without regard to case, by 1 − GLEU, word error rate or character error rate."""
+    """Compared without regard to case, by 1 − GLEU, word error rate or character error rate.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Text().distance("The cat sat down.", "the dog sat down", "wer")
+    0.25
+    """
 
     name = "text"
     metrics = ("gleu", "wer", "cer")

@@ -28,6 +28,12 @@ class Tree(Kind):
     """Bracket notation on one line, compared by 1 − F1 over the brackets above the parts of speech.
 
     NLTK trees and nested lists are accepted, and answers come back in the same type.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Tree().parse(["S", ["NP", "She"], ["VP", "left"]])
+    '(S (NP She) (VP left))'
     """
 
     name = "tree"

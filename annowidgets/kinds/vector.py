@@ -17,7 +17,14 @@ _NUMBERS_AT_ONCE = 1 << 16
 
 
 class Vector(Kind):
-    """Ratings, measurements, points. A single number stays a number."""
+    """Ratings, measurements, points. A single number stays a number.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.kinds.Vector().distance([0, 0], "[3, 4]")
+    5.0
+    """
 
     name = "vector"
     metrics = ("euclidean", "manhattan", "cosine")

@@ -63,7 +63,26 @@ _DAMAGE = (
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> Path:
-    """Writes a fitted estimator (or a review's) with its data and gold. The user's functions are left out."""
+    """Writes a fitted estimator with its data and gold. The file holds no code.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        An estimator or a kind of your own must be registered. Your functions are left out.
+    path : path
+        The file to write. If writing fails, an earlier file stays as it was.
+
+    Returns
+    -------
+    pathlib.Path
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> model = aw.DawidSkene().fit(aw.simulate.crowd("category").data)
+    >>> aw.save(model, "fit.annowidgets").name
+    'fit.annowidgets'
+    """
     model = fitted_model(model)
     name = type(model).__name__
     if find_estimator(name) is not type(model):
@@ -89,10 +108,25 @@ def save(model: Any, path: str | os.PathLike[str]) -> Path:
 
 
 def load(path: str | os.PathLike[str], *, distance: Any = None, features: Any = None) -> Any:
-    """The fitted estimator that `save` wrote. Nothing in the file is run.
+    """The fitted estimator that `save` wrote. Nothing is fitted, and nothing in the file is run or imported.
 
-    If the model had a function of yours as its `distance` or `features`, its results open without it.
-    Give it again here to refit or explore.
+    Parameters
+    ----------
+    path : path
+        The saved model. An estimator or a kind of your own must be registered first.
+    distance, features : callable, optional
+        The function that the model had for this setting. Results open without it; refits need it.
+
+    Returns
+    -------
+    Estimator
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> model = aw.DawidSkene().fit(aw.simulate.crowd("category").data)
+    >>> aw.load(aw.save(model, "fit.annowidgets")).labels_.equals(model.labels_)
+    True
     """
     try:
         archive = Archive.open(path)
