@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from annowidgets.coded import Coded
+from annowidgets.data.coded import Coded
 from annowidgets.data.names import ROLES
 from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import IntArray
