@@ -10,7 +10,7 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import Distance
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceEstimator, DistanceInputs
+from annowidgets.estimators.distance_based import DistanceEstimator, DistanceInputs, with_convergence
 from annowidgets.estimators.settings import check_count, check_number, random_generator
 from annowidgets.kinds import Kind
 from annowidgets.models.mas import baselines
@@ -30,6 +30,8 @@ class _Baseline(DistanceEstimator):
     def _snapshot(self, inputs: DistanceInputs, baseline: BaselineFit) -> Self:
         scores = baselines.scores_of(inputs.evidence, inputs.statistics, baseline)
         estimates = inputs.estimates(scores, baseline.skills, baseline.loss_history)
+        is_last = baseline.converged or len(baseline.loss_history) == getattr(self, "n_iter", None)
+        estimates = with_convergence(estimates, is_last, baseline.converged, " Raise n_iter or tol.")
         return self._concluded(inputs, estimates, scores.weights)
 
 

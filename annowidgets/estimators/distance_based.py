@@ -1,7 +1,7 @@
 """What the estimators that work from distances between labels have in common."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -130,3 +130,10 @@ def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
         f"{found} Workers are now ranked mainly by the {fit.gold_trust.sums.n_tasks:.0f} gold tasks. "
         "If you marked only mistakes, mark a few random tasks too.",
     )
+
+
+def with_convergence(estimates: Estimates, is_last: bool, converged: bool, remedy: str = "") -> Estimates:
+    """Only a fit's last snapshot can have converged. If it has not, a note says so."""
+    note = f"EM had not converged at its limit of iterations, so skills may still be imprecise.{remedy}"
+    notes = (*estimates.notes, note) if is_last and not converged else estimates.notes
+    return replace(estimates, converged=is_last and converged, notes=notes)

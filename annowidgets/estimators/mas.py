@@ -12,6 +12,7 @@ import numpy as np
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import Distance
+from annowidgets.distances.merging import Merged, Merger
 from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.distance_based import (
@@ -19,8 +20,9 @@ from annowidgets.estimators.distance_based import (
     DistanceInputs,
     distance_inputs,
     gold_notes,
+    with_convergence,
 )
-from annowidgets.estimators.merging import Merged, merge_answers
+from annowidgets.estimators.merging import merge_answers
 from annowidgets.estimators.posterior import as_arviz, diagnose, doubts_about
 from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
 from annowidgets.kinds import Kind
@@ -168,13 +170,15 @@ class MAS(DistanceEstimator):
             diagnostics = diagnose(solution, inputs.data.coded) if solution.draws else {}
             notes = (notes if self.form == "free" else ()) + doubts_about(diagnostics)
         estimates, merged = inputs.estimates(scores, skills, (solution or fit).loss_history, notes), None
+        if by_pymc is None:
+            is_last = fit.finished and self._inference(inputs) == "em"
+            estimates = with_convergence(estimates, is_last, fit.converged)
         if self.merge:
-            merged = merge_answers(
-                inputs.data, inputs.distances, estimates, scores.weights, self.n_jobs, earlier
-            )
+            merger = inputs.distances.derived(Merger.after_trial)
+            estimates, merged = merge_answers(merger, estimates, scores.weights, self.n_jobs, earlier)
         return self._concluded(
             inputs,
-            merged.estimates if merged else estimates,
+            estimates,
             scores.weights,
             fit_=fit,
             distance_unit_=inputs.statistics.unit,

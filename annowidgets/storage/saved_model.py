@@ -18,6 +18,7 @@ from annowidgets.data.coded import object_array
 from annowidgets.data.features import Features
 from annowidgets.data.gold import Gold
 from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.distances.merging import Merged
 from annowidgets.errors import InputError, LabelError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.beliefs import Beliefs
@@ -27,7 +28,6 @@ from annowidgets.estimators.distance_based import DistanceEstimator
 from annowidgets.estimators.estimates import Estimates
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.estimators.mas import MAS
-from annowidgets.estimators.merging import Merged
 from annowidgets.estimators.registry import find_estimator
 from annowidgets.models.mas.inference import Solution
 from annowidgets.storage.archive import Archive
@@ -222,7 +222,7 @@ def _get_mas(archive: Archive, model: MAS) -> None:
     model.merged_ = model.solution_ = None
     if "labels/share" in archive.arrays:
         merged = (_column(archive, model, name) for name in ("tasks/merged_from", "labels/share"))
-        model.merged_ = Merged(model.estimates_, *merged)
+        model.merged_ = Merged(model.estimates_.answer, model.estimates_.answer_row, *merged)
     model.distance_unit_ = 1.0  # The saved draws are in the distance's own unit.
     if draws := {_DRAWS[name]: np.log(values) for name, values in _group(archive, "posterior/").items()}:
         model.solution_ = Solution({}, model.estimates_.loss_history, draws, _group(archive, "sample_stats/"))

@@ -25,6 +25,7 @@ class BaselineFit:
     reliability: FloatArray
     """By worker."""
     loss_history: tuple[float, ...] = ()
+    converged: bool = True
 
 
 def smallest_average_distance(part: Evidence, statistics: AgreementStatistics) -> BaselineFit:
@@ -86,10 +87,9 @@ def zencrowd(
         before, accuracy = accuracy, (layout.by_worker(vote * right) + 2) / (count + 3)
         margin = Z_90 * np.sqrt(accuracy * (1 - accuracy) / (count + 2))
         skills = Skills(accuracy, np.maximum(accuracy - margin, 0), np.minimum(accuracy + margin, 1))
-        yield BaselineFit(
-            (1 - chance) * statistics.unchecked, skills, np.maximum(weight, 1e-3), tuple(history)
-        )
-        if np.abs(accuracy - before).max() < tol:
+        error, converged = (1 - chance) * statistics.unchecked, bool(np.abs(accuracy - before).max() < tol)
+        yield BaselineFit(error, skills, np.maximum(weight, 1e-3), tuple(history), converged)
+        if converged:
             return
 
 

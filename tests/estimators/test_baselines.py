@@ -64,3 +64,15 @@ def test_zencrowd_learns_from_gold():
     rows = [(task, worker, f"{worker} says {task}") for task in range(10) for worker in "ab"]
     frame = pd.DataFrame(rows, columns=["task", "worker", "label"])
     assert aw.ZenCrowd(kind="text").fit_predict(frame, {0: "b says 0", 1: "b says 1"})[9] == "b says 9"
+
+
+def test_zencrowd_says_when_it_stops_at_its_limit():
+    data = aw.simulate.crowd("category", n_tasks=40).data
+    *early, last = (step.snapshot() for step in aw.ZenCrowd().iter_fit(data) if step.snapshot)
+    assert (last.converged_, last.notes_) == (True, [])
+    assert {(model.converged_, len(model.notes_)) for model in early} == {(False, 0)}
+    assert aw.ZenCrowd(n_iter=len(last.loss_history_)).fit(data).converged_
+    stopped = aw.ZenCrowd(n_iter=2).fit(data)
+    assert not stopped.converged_
+    assert "n_iter" in stopped.notes_[0]
+    assert aw.SAD().fit(data).converged_

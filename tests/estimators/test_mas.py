@@ -119,6 +119,18 @@ def test_every_iteration_has_its_own_snapshot():
     assert "estimates_" not in vars(model)
 
 
+@pytest.mark.parametrize("n_gold", [0, 5])
+def test_only_a_fit_that_has_settled_has_converged(n_gold, monkeypatch):
+    crowd = points()
+    *early, last = (s.snapshot() for s in em().iter_fit(crowd.frame, crowd.gold(n_gold)) if s.snapshot)
+    assert (last.converged_, last.notes_) == (True, [])
+    assert {(model.converged_, len(model.notes_)) for model in early} == {(False, 0)}
+    monkeypatch.setattr("annowidgets.models.mas.closed_form._MOST_ITERATIONS", 3)
+    stopped = em().fit(crowd.frame, crowd.gold(n_gold))
+    assert not stopped.converged_
+    assert "limit of iterations" in stopped.notes_[0]
+
+
 def test_the_prior_scales_hold_workers_and_tasks_together():
     frame = points().frame
     usual = em().fit(frame)

@@ -6,11 +6,12 @@ from typing import Any
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.distances.merging import Merger, objection_to_merging
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceInputs, gold_notes
+from annowidgets.estimators.distance_based import DistanceInputs, gold_notes, with_convergence
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.distributed.results import Answers, answers_of, joined
-from annowidgets.estimators.merging import merge_unless, objection_to_merging
+from annowidgets.estimators.merging import merge_answers
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.agreement_statistics import agreement_statistics
@@ -68,6 +69,8 @@ def _mas_answers(
     inputs = DistanceInputs(distances.data, gold, distances, evidence, fit.statistics)
     scores = closed_form.score(evidence, fit, calibration)
     estimates = inputs.estimates(scores, closed_form.worker_skills(fit), fit.loss_history, gold_notes(fit))
+    estimates = with_convergence(estimates, True, fit.converged)
     if model.merge:
-        estimates = merge_unless(objection, distances.data, estimates, scores.weights, 1).estimates
+        merger = Merger(distances.data.coded, distances.kind, objection)
+        estimates, _ = merge_answers(merger, estimates, scores.weights, 1)
     return answers_of(model._concluded(inputs, estimates, scores.weights))

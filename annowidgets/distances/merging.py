@@ -1,0 +1,138 @@
+"""Answers that no single worker gave, built from all of a task's labels."""
+
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+
+from annowidgets.data.coded import Coded
+from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.distances.spreading import job_count, spread
+from annowidgets.kinds import Ballot, Kind
+from annowidgets.models.core.arrays import FloatArray, IntArray, ObjectArray
+from annowidgets.models.core.layout import Layout
+
+_TASKS_AT_ONCE = 1000
+_TRIAL_TASKS = 100
+_TRIAL_LABELS = 12
+_STEPS_AN_OCTAVE = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Merged:
+    answer: ObjectArray
+    """By task; it means nothing where `pick` is -1."""
+    answer_row: IntArray
+    """By task: a row that gave the merged answer, or -1."""
+    pick: IntArray
+    """By task: the row that its merge started from; -1 where nothing was merged."""
+    shares: FloatArray
+    """By row: its share of its task's vote."""
+
+
+@dataclass(eq=False)
+class Merger:
+    """Merges the tasks of one data set, and does so again only for those whose pick or shares changed."""
+
+    coded: Coded
+    kind: Kind
+    objection: str | None
+    """Why merging would do harm, if it would."""
+    latest: Merged | None = None
+
+    @classmethod
+    def after_trial(cls, distances: LabelDistances) -> Self:
+        """Through `distances.derived`, the snapshots of a fit and its refits share one."""
+        return cls(distances.data.coded, distances.kind, objection_to_merging(distances))
+
+    def merge(
+        self, pick: IntArray, shares: FloatArray, n_jobs: int | None, previous: Merged | None
+    ) -> Merged:
+        """Skips the tasks whose `pick` is -1. `previous` stands in until there is a `latest` merge."""
+        coded, layout, previous = self.coded, self.coded.layout, self.latest or previous
+        starts = layout.starts[:-1]
+        disputed = np.minimum.reduceat(coded.label, starts) != np.maximum.reduceat(coded.label, starts)
+        # A worker's repeats alone are nothing to merge.
+        pick = np.where(disputed & (layout.n_voters > 1), pick, -1)
+        answer, answer_row, stale = np.empty(len(pick), dtype=object), pick.copy(), pick >= 0
+        if previous is not None:
+            answer, answer_row = previous.answer.copy(), previous.answer_row.copy()
+            stale &= (pick != previous.pick) | np.logical_or.reduceat(shares != previous.shares, starts)
+
+        tasks, jobs = np.flatnonzero(stale), job_count(n_jobs)
+        for first in range(0, len(tasks), _TASKS_AT_ONCE * jobs):
+            some = tasks[first : first + _TASKS_AT_ONCE * jobs]
+            cast = [_ballot(coded, np.arange(*layout.starts[t : t + 2]), pick[t], shares) for t in some]
+            size = max(-(-len(some) // jobs), 100)
+            batches = [([ballot for ballot, _ in cast[at : at + size]],) for at in range(0, len(some), size)]
+            labels = chain.from_iterable(spread(self.kind.merge_all, batches, jobs))
+            for task, label, (ballot, rows) in zip(some, labels, cast, strict=True):
+                answer[task] = label
+                answer_row[task] = rows[ballot.labels.index(label)] if label in ballot.labels else -1
+        self.latest = merged = Merged(answer, answer_row, pick, shares)
+        return merged
+
+
+def vote_shares(
+    layout: Layout, weights: FloatArray, error: FloatArray, powers: tuple[float, float]
+) -> FloatArray:
+    """Each row's share: its worker's reliability over its own estimated error, to the kind's powers.
+
+    Shares move in steps, so a refit that barely changes a task finds its merge already made.
+    """
+    starts = layout.starts[:-1]
+    floor, tiny = 0.1 * layout.task_mean(error), np.finfo(float).tiny
+    merit = powers[0] * np.log2(weights / layout.vote + tiny)
+    merit -= powers[1] * np.log2(error + floor[layout.task] + tiny)
+    behind = np.maximum(merit - np.maximum.reduceat(merit, starts)[layout.task], -40)
+    votes = layout.vote * 2 ** (np.round(behind * _STEPS_AN_OCTAVE) / _STEPS_AN_OCTAVE)
+    return votes / np.bincount(layout.task, votes)[layout.task]
+
+
+def objection_to_merging(distances: LabelDistances) -> str | None:
+    """Why merging would do harm on this data, if it would; judged from the labels alone, never from gold.
+
+    On some tasks one label is held out. If the merge of the others lies clearly farther from it than their
+    most central label does, merging does not suit the data or the distance.
+    """
+    coded, kind, layout = distances.data.coded, distances.kind, distances.data.coded.layout
+    if type(kind).merge is Kind.merge:
+        return f"labels of kind {kind.name!r} cannot be merged; name another with kind="
+    shared = np.flatnonzero(layout.n_voters > 1)
+    if not len(shared):
+        return None
+    whole, rest, held_out = [], [], []
+    equal = np.ones(layout.n_labels)
+    for task in shared[np.linspace(0, len(shared) - 1, min(len(shared), _TRIAL_TASKS)).astype(int)]:
+        rows = np.arange(layout.starts[task], layout.starts[task + 1])
+        square = distances.matrix(task)
+        own = np.unique(layout.worker[rows], return_index=True)[1][:_TRIAL_LABELS]
+        whole.append(_central_ballot(coded, rows[own], square[np.ix_(own, own)], equal))
+        if len(own) > 3:
+            held_out.append(rows[own[task % len(own)]])
+            own = np.delete(own, task % len(own))
+            rest.append(_central_ballot(coded, rows[own], square[np.ix_(own, own)], equal))
+    if (objection := kind.objection_to_merging(whole)) or len(rest) < 20:
+        return objection
+    answers = [*kind.merge_all(rest), *(ballot.labels[0] for ballot in rest)]
+    to_merge, to_pick = np.split(distances.rows_to(np.tile(held_out, 2), answers, np.arange(len(answers))), 2)
+    loss = to_merge - to_pick
+    if loss.mean() > 2 * loss.std() / np.sqrt(len(loss)) + 0.1 * to_pick.mean():
+        return "in a trial, merged answers lay farther from held-out labels than picked ones"
+    return None
+
+
+def _ballot(coded: Coded, rows: IntArray, pick: int, weights: FloatArray) -> tuple[Ballot, list[int]]:
+    """Equal labels pool their weight. Also a row that gave each."""
+    first, pooled = {int(coded.label[pick]): pick}, {int(coded.label[pick]): 0.0}
+    for row, code, weight in zip(rows, coded.label[rows].tolist(), weights[rows].tolist(), strict=True):
+        first.setdefault(code, row)
+        pooled[code] = pooled.get(code, 0.0) + weight
+    total = sum(pooled.values())
+    ballot = Ballot([coded.distinct[code] for code in pooled], [weight / total for weight in pooled.values()])
+    return ballot, list(first.values())
+
+
+def _central_ballot(coded: Coded, rows: IntArray, square: FloatArray, equal: FloatArray) -> Ballot:
+    return _ballot(coded, rows, rows[square.sum(axis=1).argmin()], equal)[0]
