@@ -11,12 +11,8 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.coded import Coded, object_array
-from annowidgets.data.columns import long_reading
 from annowidgets.data.encoding import REPEATS, choose_kind, encode_rows, parse_labels
 from annowidgets.data.ids import id_key, is_missing
-from annowidgets.data.raw_labels import raw_labels
-from annowidgets.data.reading import Reading
-from annowidgets.data.sources import join_sources, match_sources, read_tasks
 from annowidgets.data.spelling import tidy_name
 from annowidgets.data.summary import (
     Overview,
@@ -26,14 +22,18 @@ from annowidgets.data.summary import (
     facts_about,
     separate_groups,
 )
-from annowidgets.data.tables import as_table
-from annowidgets.data.tables.frames import frame_table
-from annowidgets.data.values import as_number, typed_ids
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind
 from annowidgets.kinds.cells import name_order
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.models.core.arrays import ObjectArray
+from annowidgets.readers.tables import (
+    Reading,
+    cell_number,
+    distinct_labels,
+    frame_reading,
+    task_sources,
+)
 from annowidgets.wording import counted, shown, warn
 
 _MOST_NAMES, _LABELS_READ_FOR_NAMES = 60, 5_000
@@ -78,16 +78,16 @@ class Annotations:
         if not isinstance(repeats, str) or repeats not in REPEATS:
             raise InputError(f"repeats={repeats!r} is unknown. Use 'keep', 'first' or 'last'.")
         named = {"task": task, "worker": worker, "label": label}
-        reading = frame if isinstance(frame, Reading) else long_reading(frame_table(frame), named)
+        reading = frame if isinstance(frame, Reading) else frame_reading(frame, **named)
         self.origin, self.format, self.columns = reading.origin, reading.format, reading.columns
         self._input_notes = reading.notes
         self._notes = notes = list(reading.notes)
         self._kind_was_named = (kind or reading.kind) is not None
         chosen = None if (kind := kind or reading.kind) is None else get_kind(kind)
 
-        labels = raw_labels(reading, chosen, missing, notes)
+        labels = distinct_labels(reading, chosen, missing, notes)
         coded, reading = encode_rows(reading, labels, repeats, notes)
-        self.tasks = self._read_sources(reading, coded.tasks, tasks)
+        self.tasks = task_sources(reading, coded.tasks, tasks, notes)
         source = None if self.tasks is None else self.source
         if chosen is None:
             chosen, sentence = choose_kind(coded, reading, source)
@@ -182,7 +182,7 @@ class Annotations:
 
     def as_reading(self) -> Reading:
         """These labels, ready to be read again with other options."""
-        reading = long_reading(frame_table(self.frame), {})
+        reading = frame_reading(self.frame)
         kept = {name: getattr(self, name) for name in ("origin", "format", "columns", "tasks", "gold")}
         return replace(reading, notes=self._input_notes, **kept)
 
@@ -237,20 +237,6 @@ class Annotations:
             return series.astype(dtype)
         return series
 
-    def _read_sources(self, reading: Reading, ids: pd.Index, tasks: Any) -> pd.DataFrame | None:
-        found = reading.tasks
-        if found is not None:
-            found = found.assign(task=typed_ids(found["task"])) if reading.untyped else found
-            found = match_sources(found, ids, None)[0]
-        if tasks is None:
-            return found
-        table = as_table(tasks)
-        known = {id_key(task) for task in ids.tolist()}
-        given, assumed = read_tasks(table, known, reading.columns.get("task"))
-        given, unmatched = match_sources(given, ids, "tasks=" if table.format == "table" else table.origin)
-        self._notes += assumed + unmatched
-        return match_sources(join_sources(given, found), ids, None)[0] if found is not None else given  # type: ignore[arg-type]
-
     def _own_gold(self, reading: Reading) -> dict[Any, Any]:
         gold = {}
         for task, label in reading.gold.items():
@@ -268,11 +254,11 @@ class Annotations:
             return classes[key]
         if isinstance(label, str):
             label = tidy_name(label)
-        number = as_number(label)
+        number = cell_number(label)
         if number is None:
             return label
         # True for 1, "2.0" for 2; or a class that nobody used, in the type of the others.
-        same = (known for known in classes.values() if as_number(known) == number)
+        same = (known for known in classes.values() if cell_number(known) == number)
         if isinstance(self._example, str):
             return next(same, id_key(label))
         return next(same, int(number) if isinstance(self._example, int) and not number % 1 else number)

@@ -1,5 +1,8 @@
 """Annotations as integer codes, in an order that does not depend on the input's."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,6 +51,18 @@ class Coded:
 def object_array(values: Any) -> ObjectArray:
     """One cell a value, even where the values are lists of one length."""
     return np.fromiter(values, dtype=object, count=len(values))
+
+
+@contextmanager
+def gc_paused() -> Iterator[None]:
+    """Millions of new lists and dicts would set off collections that find nothing, at twice the cost."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def sort_rows(*columns: IntArray) -> IntArray:

@@ -7,20 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annowidgets.data.coded import Coded, object_array, sort_rows
+from annowidgets.data.coded import Coded, gc_paused, object_array, sort_rows
 from annowidgets.data.ids import encode_ids
 from annowidgets.data.limits import limits
-from annowidgets.data.raw_labels import RawLabels
-from annowidgets.data.reading import Reading
 from annowidgets.data.spelling import MOST_COMPARED, tidy_name, warn_of_twins
 from annowidgets.data.strings import id_order, order_of_strings
-from annowidgets.data.tables.json_text import gc_paused
-from annowidgets.data.values import typed_ids
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind, guess_kind
 from annowidgets.kinds.cells import is_bracketed, read_literal
 from annowidgets.models.core.arrays import IntArray, ObjectArray
 from annowidgets.models.core.layout import Layout
+from annowidgets.readers.tables import RawLabels, Reading
 from annowidgets.wording import counted, listed, shown
 
 REPEATS = ("keep", "first", "last")
@@ -77,13 +74,12 @@ def _without_missing(reading: Reading, labels: RawLabels, notes: list[str]) -> t
 
 
 def _ids(reading: Reading, role: str) -> tuple[IntArray, pd.Index]:
-    column = reading.frame[role]
-    codes, ids = encode_ids(typed_ids(column) if reading.untyped else column)
+    codes, ids = encode_ids(reading.ids(role))
     if codes.min() < 0:
         lacking = np.flatnonzero(codes < 0)
         others = f" (nor have {len(lacking) - 1:,} more)" if len(lacking) > 1 else ""
         raise InputError(
-            f"{reading.locate(column.index[lacking[0]])}: this label has no {role}{others}. "
+            f"{reading.locate(reading.frame.index[lacking[0]])}: this label has no {role}{others}. "
             f"Fill in the {role} on every row, or remove the row."
         )
     if ids.dtype == object and reading.origin != "the table":

@@ -13,11 +13,10 @@ from scipy.sparse import csr_array
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.items import Items, items_of
-from annowidgets.data.names import is_gold_name
-from annowidgets.data.tables import as_table
 from annowidgets.data.word_features import Column, text_columns, token_columns
 from annowidgets.errors import InputError
 from annowidgets.models.core.arrays import BoolArray, IntArray
+from annowidgets.readers.tables import as_table, is_gold_name
 from annowidgets.wording import listed, shown
 
 _NOT_FEATURES = ("task", "text", "tokens", "pos", "image", "audio", "width", "height")

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.coded import Coded
-from annowidgets.data.names import ROLES
 from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import IntArray
 from annowidgets.wording import counted, listed, shown
@@ -76,7 +75,7 @@ def facts_about(
 ) -> dict[str, str]:
     """`names` are the input's own, as in `Annotations.columns`."""
     layout, facts = coded.layout, {}
-    columns = {role: names[role] for role in ROLES if role in names}
+    columns = {role: names[role] for role in ("task", "worker", "label") if role in names}
     if any(role != name for role, name in columns.items()):
         facts["Columns"] = ", ".join(f"{role} = {name}" for role, name in columns.items())
     if "field" in names:

@@ -1,6 +1,6 @@
-"""One file a format, each ending in the same validated `Annotations`."""
+"""Files and tables in, validated `Annotations` out."""
 
-from annowidgets.readers.gold import read_gold
-from annowidgets.readers.opening import read
+import lazy_loader
 
-__all__ = ["read", "read_gold"]
+# Loaded on first use: `Annotations` imports `readers.tables`, which must not bring in the rest.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

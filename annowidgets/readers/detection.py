@@ -2,26 +2,25 @@
 
 from dataclasses import replace
 
-from annowidgets.data.reading import Reading
-from annowidgets.data.tables import File, Table, file_table
-from annowidgets.data.tables.excel import is_workbook, likeliest_sheets, read_workbook
-from annowidgets.data.tables.json_text import gc_paused, json_table, looks_like_json, parse_json
-from annowidgets.data.tables.loading import is_text, one_sheet
-from annowidgets.readers import (
+from annowidgets.data.coded import gc_paused
+from annowidgets.readers.formats import (
     coco,
     conll,
     doccano,
     label_studio,
     label_studio_flat,
-    long,
     mturk,
-    nested,
-    pieces,
     prodigy,
     toloka,
-    wide,
 )
+from annowidgets.readers.layouts import long, nested, pieces, wide
 from annowidgets.readers.request import NoAnswersError, Request
+from annowidgets.readers.tables.excel import is_workbook, likeliest_sheets, read_workbook
+from annowidgets.readers.tables.files import File
+from annowidgets.readers.tables.json_text import json_table, looks_like_json, parse_json
+from annowidgets.readers.tables.loading import file_table, is_text, one_sheet
+from annowidgets.readers.tables.reading import Reading
+from annowidgets.readers.tables.table import Table
 
 
 def open_file(file: File, request: Request) -> Reading | Table:

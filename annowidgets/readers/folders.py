@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePath
 
-from annowidgets.data.names import is_gold_name, plain
-from annowidgets.data.tables import File, FileOptions
-from annowidgets.data.tables.excel import is_workbook
-from annowidgets.data.tables.files import existing
 from annowidgets.errors import InputError
+from annowidgets.readers.tables.excel import is_workbook
+from annowidgets.readers.tables.files import File, FileOptions, existing
+from annowidgets.readers.tables.names import is_gold_name, plain
 from annowidgets.wording import listed
 
 _SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".ann", ".gz", ".zip"}

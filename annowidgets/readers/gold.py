@@ -8,24 +8,25 @@ from typing import Any
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.columns import Columns
 from annowidgets.data.gold import parse_gold
 from annowidgets.data.ids import id_key, is_missing
-from annowidgets.data.names import is_bookkeeping, is_gold_name, plain, role_of, words_of
-from annowidgets.data.reading import Reading
-from annowidgets.data.sources import source_columns, task_column
-from annowidgets.data.tables import File, FileOptions, Table
-from annowidgets.data.tables.frames import frame_table
-from annowidgets.data.tables.loading import is_path
-from annowidgets.data.values import as_number, typed_ids
 from annowidgets.errors import InputError
 from annowidgets.kinds.cells import MISSING_WORDS
 from annowidgets.kinds.tags import tags_to_spans
-from annowidgets.readers import long, nested, pieces
 from annowidgets.readers.detection import open_file, read_export
 from annowidgets.readers.joining import identities
+from annowidgets.readers.layouts import long, nested, pieces
 from annowidgets.readers.opening import read_labels, settle_choices
 from annowidgets.readers.request import Request
+from annowidgets.readers.tables.cells import cell_number
+from annowidgets.readers.tables.columns import Columns
+from annowidgets.readers.tables.files import File, FileOptions
+from annowidgets.readers.tables.frames import frame_table
+from annowidgets.readers.tables.loading import is_path
+from annowidgets.readers.tables.names import is_bookkeeping, is_gold_name, plain, role_of, words_of
+from annowidgets.readers.tables.reading import Reading
+from annowidgets.readers.tables.sources import source_columns, task_column
+from annowidgets.readers.tables.table import Table
 from annowidgets.wording import listed, shown
 
 _YES, _NO = {"true", "1", "yes"}, {"false", "0", "no"}
@@ -39,15 +40,13 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     if source is None or isinstance(source, Mapping | pd.Series):
         return {} if source is None else dict(source.items())
     reading = _open(source, data)
-    if reading.untyped:
-        reading.frame = reading.frame.assign(task=typed_ids(reading.frame["task"]))
     rename = _by_content(reading, data) if reading.local_ids else {}
     own_ids, used = data.coded.tasks.tolist(), set(map(id_key, data.coded.distinct[:1000]))
     seen = {} if reading.tasks is None else reading.tasks.to_dict("list")
     tokens = dict(zip(map(id_key, seen["task"]), seen["tokens"], strict=True)) if "tokens" in seen else {}
     gold: dict[Any, Any] = {}
     for row, task, label in zip(
-        reading.frame.index, reading.frame["task"], reading.frame["label"], strict=True
+        reading.frame.index, reading.ids("task"), reading.frame["label"], strict=True
     ):
         if is_missing(label) or (isinstance(label, str) and _is_gap(label, reading, data.kind, used)):
             continue
@@ -203,5 +202,5 @@ def _typed(label: Any, reading: Reading, data: Annotations) -> Any:
     """A cell of a text file as a number, where the data's labels are numbers."""
     if not (reading.untyped and isinstance(label, str) and isinstance(data.coded.distinct[0], int | float)):
         return label
-    number = as_number(label, "," if reading.decimal and "," in label else ".")
+    number = cell_number(label, "," if reading.decimal and "," in label else ".")
     return label if number is None else number

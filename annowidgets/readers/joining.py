@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.ids import id_key
-from annowidgets.data.names import ranked_role
-from annowidgets.data.reading import Reading
 from annowidgets.errors import InputError
 from annowidgets.readers.request import CHOICES
+from annowidgets.readers.tables.names import ranked_role
+from annowidgets.readers.tables.reading import Reading
 from annowidgets.wording import listed, warn
 
 _SHOWN = ("image", "audio", "text", "tokens")

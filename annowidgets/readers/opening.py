@@ -5,20 +5,19 @@ from pathlib import PurePath
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.coded import object_array
-from annowidgets.data.names import is_gold_name
-from annowidgets.data.reading import Reading
-from annowidgets.data.tables import FileOptions
-from annowidgets.data.tables.frames import frame_table
-from annowidgets.data.tables.json_text import gc_paused
-from annowidgets.data.tables.loading import is_path
+from annowidgets.data.coded import gc_paused, object_array
 from annowidgets.errors import InputError
 from annowidgets.kinds import Kind, get_kind
-from annowidgets.readers import brat
 from annowidgets.readers.detection import read_file, read_table
 from annowidgets.readers.folders import Listing
+from annowidgets.readers.formats import brat
 from annowidgets.readers.joining import join
 from annowidgets.readers.request import CHOICES, NoAnswersError, Request
+from annowidgets.readers.tables.files import FileOptions
+from annowidgets.readers.tables.frames import frame_table
+from annowidgets.readers.tables.loading import is_path
+from annowidgets.readers.tables.names import is_gold_name
+from annowidgets.readers.tables.reading import Reading
 from annowidgets.wording import counted, listed, warn
 
 

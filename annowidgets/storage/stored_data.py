@@ -9,9 +9,9 @@ import pandas as pd
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import Coded, object_array
 from annowidgets.data.ids import id_key
-from annowidgets.data.reading import Reading
 from annowidgets.errors import AnnoWarning
 from annowidgets.models.core.layout import Layout
+from annowidgets.readers.tables import Reading
 from annowidgets.storage.archive import Archive
 from annowidgets.storage.stored_values import decode, decode_table, encode, encode_setting, encode_table
 

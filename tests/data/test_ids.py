@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from annowidgets.data.coded import sort_rows
 from annowidgets.data.ids import encode_ids, id_key, id_order
-from annowidgets.data.values import typed_ids
+from annowidgets.readers.tables.cells import typed_ids
 
 
 def check_against_plain_sorting(column):

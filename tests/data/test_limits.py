@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from orjson import dumps
 
 import annowidgets as aw
-from annowidgets.data.tables.json_text import nesting_depth
 from annowidgets.errors import LimitError
+from annowidgets.readers.tables.json_text import nesting_depth
 from tests.readers.files import write
 
 CSV = "task,worker,label\n" + "1,a,x\n1,b,y\n2,a,x\n2,b,x\n" * 500

@@ -18,13 +18,12 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.columns import long_reading
 from annowidgets.data.gold import Gold, match_gold
 from annowidgets.data.ids import encode_ids, id_key
-from annowidgets.data.tables.frames import frame_table
 from annowidgets.errors import AnnoWarning, InputError
 from annowidgets.kinds import Kind
 from annowidgets.models.core.layout import Layout
+from annowidgets.readers.tables import frame_reading
 from annowidgets.wording import counted, listed, warn
 
 _SAMPLE_LABELS = 5000
@@ -79,7 +78,7 @@ class Partitions:
 def by_task(frame: Any) -> Partitions:
     """The non-empty partitions after a shuffle that brings each task's labels together."""
     if not {"task", "worker", "label"} <= set(frame.columns):
-        found = long_reading(frame_table(frame.partitions[0].compute().head(_SAMPLE_LABELS)), {}).columns
+        found = frame_reading(frame.partitions[0].compute().head(_SAMPLE_LABELS)).columns
         names = {str(name): name for name in frame.columns}
         frame = frame[[names[name] for name in found.values()]]
         frame = frame.rename(columns={names[name]: role for role, name in found.items()})

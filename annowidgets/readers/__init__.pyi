@@ -1,0 +1,2 @@
+from .gold import read_gold as read_gold
+from .opening import read as read

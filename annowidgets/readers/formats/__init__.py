@@ -1,0 +1,1 @@
+"""The exports of labelling tools and crowd platforms, one file each."""

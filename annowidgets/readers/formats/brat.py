@@ -1,0 +1,93 @@
+"""brat's standoff files: a folder for each annotator, with an .ann and a .txt for each document."""
+
+import codecs
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+from annowidgets.errors import InputError
+from annowidgets.readers.formats.collector import Collector
+from annowidgets.readers.formats.offsets import RECOUNTED, recount, same_words
+from annowidgets.readers.tables.files import File
+from annowidgets.readers.tables.reading import Reading
+from annowidgets.wording import shown
+
+_ENTITY = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
+_OTHER = re.compile(r"[REAMN#*]\S*\t")
+_DISCONTINUOUS = "Read each part of {} as a span of its own."
+
+
+def read(
+    documents: dict[PurePath, tuple[str, str]], open_file: Callable[[PurePath], File | None], origin: str
+) -> Reading:
+    """`documents` has the annotator and document name of each .ann file."""
+    found = Collector(origin, "brat", str)
+    for path, (worker, task) in documents.items():
+        annotations, original = open_file(path), open_file(path.with_suffix(".txt"))
+        assert annotations is not None
+        text = original and found.sources.setdefault(task, {"text": original.text})["text"]
+        if original and text and _with_lf(original.text) != _with_lf(text):
+            raise InputError(
+                f"{original.name} is not the text that another annotator has for {task!r}. "
+                "Give each annotator a folder, with the same documents under the same names."
+            )
+        mark = original is not None and original.data.startswith(codecs.BOM_UTF8)
+        spans = _spans(annotations, original.text if original else None, mark, found)
+        if original and text and original.text != text:
+            spans = _moved(spans, original.text, text)
+        found.count(
+            "Took {} as an empty answer; brat makes one for unseen documents too.",
+            "empty .ann file",
+            not spans,
+        )
+        found.add(annotations.name, task, worker, spans)
+    return found.reading("spans")
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").rstrip()
+
+
+def _moved(spans: list[list[Any]], own: str, shared: str) -> list[list[Any]]:
+    """From this annotator's copy of a text to one whose line ends differ."""
+    plain = [[end - own.count("\r\n", 0, end) for end in span[:2]] + span[2:] for span in spans]
+    return recount(shared, plain, [own[start:end] for start, end, _ in spans])
+
+
+def _spans(file: File, text: str | None, mark: bool, found: Collector) -> list[list[Any]]:
+    spans: list[list[Any]] = []
+    quotes: list[str | None] = []
+    lines = []
+    for number, line in enumerate(re.split(r"\r\n?|\n", file.text), 1):
+        if entity := _ENTITY.fullmatch(line.strip()):
+            parts = [[*map(int, part.split()), entity[1]] for part in entity[2].split(";")]
+            found.count(_DISCONTINUOUS, "discontinuous entity mention", len(parts) > 1)
+            spans += parts
+            quotes += [entity[3]] if len(parts) == 1 else [None] * len(parts)
+            lines += [number] * len(parts)
+        elif _OTHER.match(line):
+            found.count("Left out {} for relations, events, attributes and notes.", "line")
+        elif line.strip():
+            raise InputError(
+                f"{file.name}, line {number}: {shown(line)} is not a brat annotation, such as "
+                "'T1<tab>PER 0 4<tab>Anna'. Correct or remove the line."
+            )
+    if text is None:
+        return spans
+
+    def misfits(tried: list[list[Any]]) -> list[int]:
+        pairs = enumerate(zip(tried, quotes, strict=True))
+        return [i for i, (span, quote) in pairs if quote and not same_words(text[span[0] : span[1]], quote)]
+
+    moved = recount(text, spans, quotes)
+    if mark and misfits(moved):  # brat counts a byte-order mark as a character.
+        moved = recount(text, [[max(start - 1, 0), end - 1, name] for start, end, name in spans], quotes)
+    found.count(RECOUNTED, "label", moved is not spans)
+    for wrong in misfits(moved):
+        start, end, _ = moved[wrong]
+        raise InputError(
+            f"{file.name}, line {lines[wrong]}: the offsets select {shown(text[start:end])}, not "
+            f"{shown(quotes[wrong])}. Restore the .txt file that was annotated."
+        )
+    return moved

@@ -1,0 +1,60 @@
+"""COCO object detection: one file an annotator."""
+
+from collections import defaultdict
+from typing import Any
+
+from annowidgets.errors import LabelError
+from annowidgets.readers.formats.collector import Collector, box, box_around
+from annowidgets.readers.request import Request
+from annowidgets.readers.tables.json_text import Document
+from annowidgets.readers.tables.reading import Reading
+
+
+def matches(first: dict[str, Any]) -> bool:
+    return isinstance(first.get("images"), list) and isinstance(first.get("annotations"), list)
+
+
+def read(document: Document, request: Request) -> Reading:
+    file, coco = document.file, document.records[0]
+    found = Collector(file.name, "COCO", lambda place: f"{file.name}, {place}", file.folder, list(file.notes))
+    request.refuse(file.name, "COCO")
+    with found.at("categories"):
+        categories = coco.get("categories") or ()
+        classes = {c["id"]: None if c.get("classless") else c.get("name", c["id"]) for c in categories}
+    with found.at("images"):
+        images = {image["id"]: image for image in coco["images"]}
+    labels: dict[Any, dict[Any, list[Any]]] = {image: defaultdict(list) for image in images}
+    for number, annotation in enumerate(coco["annotations"], 1):
+        with found.at(f"annotation {number}"):
+            if annotation["image_id"] not in images:
+                raise LabelError(
+                    f"Its image_id {annotation['image_id']!r} is not in 'images'. Add the image."
+                )
+            if "caption" in annotation and "bbox" not in annotation:
+                raise LabelError(
+                    "It is a caption; only COCO's boxes can be read. Save the captions as a table."
+                )
+            category = annotation.get("category_id")
+            marked = _box(annotation, classes.get(category, category))
+            labels[annotation["image_id"]][annotation.get("annotator")].append(marked)
+            found.count(
+                "Kept {} (iscrowd) as a box like the others.", "crowd region", bool(annotation.get("iscrowd"))
+            )
+    named = any(worker is not None for by_worker in labels.values() for worker in by_worker)
+    for key, image in images.items():
+        with found.at(place := f"image {key!r}"):
+            task = image.get("task", image.get("file_name", key))
+            seen = {"image": image.get("coco_url") or image.get("file_name")}
+            seen |= {name: image.get(name) for name in ("width", "height")}
+            found.sources[task] = {name: value for name, value in seen.items() if value}
+            for worker, boxes in (labels[key] or ({} if named else {None: []})).items():
+                found.add(place, task, worker, boxes)
+    return found.reading("boxes", local_ids=not all("task" in image for image in images.values()))
+
+
+def _box(annotation: dict[str, Any], name: Any) -> list[Any]:
+    if annotation.get("bbox") or not isinstance(annotation.get("segmentation"), list):
+        x, y, width, height = annotation["bbox"]
+        return box(x, y, width, height, name)
+    numbers = [number for outline in annotation["segmentation"] for number in outline]
+    return box_around(zip(numbers[::2], numbers[1::2], strict=True), name)

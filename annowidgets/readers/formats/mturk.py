@@ -1,0 +1,184 @@
+"""Mechanical Turk's batch results: one row an assignment, often with numbered inputs and answers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from annowidgets.data.ids import is_missing
+from annowidgets.readers.formats.collector import Collector, box, what_was_shown
+from annowidgets.readers.formats.offsets import recount
+from annowidgets.readers.request import CHOICES, Request
+from annowidgets.readers.tables.names import plain
+from annowidgets.readers.tables.reading import Reading
+from annowidgets.readers.tables.table import Table
+
+Row = dict[str, Any]
+_PREFIX = re.compile(r"(input|answer)\.(.+)", re.IGNORECASE)
+_QUESTION = re.compile(r"answer\.(?!taskanswers)([^.]+)", re.IGNORECASE)
+_ASIDES = ("comment", "comments", "feedback", "submit")
+_NUMBERED = re.compile(r"(.*?)[ _.-]?(\d{1,6})(\D*)")
+_REGIONS = {"boundingBoxes": "boxes", "entities": "spans"}
+
+
+def matches(table: Table) -> bool:
+    names = table.frame.columns
+    prefixed = any(_PREFIX.match(str(name)) for name in names)
+    return prefixed and {"hitid", "workerid"} <= set(map(plain, names))
+
+
+def read(table: Table, request: Request) -> Reading:
+    # MTurk leaves the Approve and Reject cells off every row.
+    notes = [note for note in table.notes if "fewer cells" not in note]
+    found = Collector(table.origin, "MTurk batch results", table.locate, table.folder, notes)
+    rows = []
+    for place, cells in zip(table.frame.index, table.frame.to_numpy(object).tolist(), strict=True):
+        with found.at(place):
+            own, inputs, answers = _split(dict(zip(table.frame.columns, cells, strict=True)))
+            if str(own.get("assignmentstatus")).strip().lower() == "rejected" or "reject" in own:
+                found.count("Left out {}.", "rejected assignment")
+            elif own:
+                rows.append((place, own, inputs, answers))
+    if not rows:
+        return found.reading(None)
+    _join_radio_group([answers for *_, answers in rows])
+    shown = {
+        int(m[2])
+        for name in table.frame
+        if plain(name).startswith("input") and (m := _NUMBERED.fullmatch(str(name)))
+    }
+    given = dict.fromkeys(name for *_, answers in rows for name in answers)
+    asked = [match[1] for name in table.frame if (match := _QUESTION.fullmatch(str(name)))]
+    fields, others = _fields(list(given | dict.fromkeys(asked)), shown)
+    if not (asides := [name for name in fields if plain(name) in _ASIDES]) or given.keys() - set(asides):
+        fields = {name: columns for name, columns in fields.items() if name not in asides}
+    name = request.choose(fields, table.origin, others)
+    parts = (others | fields)[name]
+    examples = [answers[column] for *_, answers in rows for column in parts.values() if column in answers]
+    ticks = bool(examples) and all(
+        isinstance(example, list) and all(isinstance(e, str) for e in example) for example in examples
+    )
+    kind = _REGIONS.get(next(iter(parts.values())).rpartition(".")[2]) or (CHOICES if ticks else None)
+    for place, own, inputs, answers in rows:
+        with found.at(place):
+            hit = own["hitid"]
+            for number, column in parts.items():
+                task, seen = (
+                    (hit, inputs) if number is None else (f"{hit}:{number}", _numbered(inputs, number))
+                )
+                if column in answers or seen:
+                    source = found.sources.setdefault(task, what_was_shown(seen) | _image_size(answers))
+                    label = _label(answers.get(column), kind, source.get("text"))
+                    found.add(place, task, own.get("workerid", ""), label)
+    return found.reading(kind, name, untyped=table.untyped, decimal=table.decimal)
+
+
+def _split(row: Row) -> tuple[Row, Row, Row]:
+    """The assignment's own cells, its inputs and its answers, without the empty ones."""
+    own, inputs = {}, {}
+    answers: Row = {}
+    for name, cell in row.items():
+        if is_missing(cell) or (isinstance(cell, str) and cell.strip() in ("", "{}")):
+            continue
+        if (prefixed := _PREFIX.fullmatch(str(name))) is None:
+            own[plain(name)] = cell
+        elif prefixed[1].lower() == "input":
+            inputs[prefixed[2]] = cell
+        elif plain(prefixed[2]) == "taskanswers":  # A crowd-form keeps all its answers in one JSON cell.
+            for form in orjson.loads(cell):
+                answers.update(_flat(form))
+        else:
+            answers[prefixed[2]] = cell
+    return own, inputs, _with_ticks_joined(answers)
+
+
+def _flat(form: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in form.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}.")
+        elif value is not None and value != "":
+            yield prefix + name, value
+
+
+def _with_ticks_joined(answers: Row) -> Row:
+    """Radio buttons and check boxes come as `question.option` = true or false."""
+    joined: Row = {}
+    for name, cell in answers.items():
+        question, _, option = name.partition(".")
+        nested = "." in option.strip(".0123456789") and " " not in option
+        truth = str(cell).lower() if option and not nested else None
+        if truth in ("true", "false") and option != "on" and question not in answers:
+            joined.setdefault(question, []).extend([option] if truth == "true" else [])
+        elif option in ("label", "labels", "on"):
+            joined[question] = orjson.loads(cell) if option == "labels" and isinstance(cell, str) else cell
+        else:
+            joined[name] = cell
+    return joined
+
+
+def _join_radio_group(forms: list[Row]) -> None:
+    """Each button of a crowd-radio-group has a name of its own; that exactly one is on shows the group."""
+    on = [
+        {name: cell[0] if isinstance(cell, list) else name for name, cell in form.items() if _is_on(cell)}
+        for form in forms
+    ]
+    if any(len(ticked) != 1 for ticked in on) or len(buttons := {name for one in on for name in one}) < 2:
+        return
+    if any(len({ticked[name] for ticked in on if name in ticked}) > 1 for name in buttons):
+        return
+    for form, ticked in zip(forms, on, strict=True):
+        for name in [n for n, cell in form.items() if n in ticked or str(cell).lower() in ("[]", "false")]:
+            del form[name]
+        form["choice"] = list(ticked.values())
+
+
+def _is_on(cell: Any) -> bool:
+    if isinstance(cell, list):
+        return len(cell) == 1 and isinstance(cell[0], str)
+    return str(cell).lower() == "true"
+
+
+def _fields(names: list[str], shown: set[int]) -> tuple[dict[str, dict[Any, str]], dict[str, dict[Any, str]]]:
+    """Each question's columns by number; and what else may be named, such as one column of a family."""
+    names = [
+        name
+        for name in names
+        if "inputImageProperties" not in name and not re.search(r"Result\.labels$", name)
+    ]
+    families: dict[str, dict[Any, str]] = defaultdict(dict)
+    for name in names:
+        if match := _NUMBERED.fullmatch(name):
+            families[(match[1] + match[3]).strip(" _.-") or "answer"][int(match[2])] = name
+    families = {stem: dict(sorted(columns.items())) for stem, columns in families.items()}
+    # Without numbered inputs, q1 and q2 are two questions about one thing.
+    # Nor is a lone Q1 about sentence1 alone, where there is a sentence2.
+    fields = {
+        stem: columns
+        for stem, columns in families.items()
+        if shown.issuperset(columns) and (len(columns) > 1 or len(shown) == 1)
+    }
+    taken = {name for columns in fields.values() for name in columns.values()}
+    single = {name: {None: name} for name in names}
+    return fields | {name: one for name, one in single.items() if name not in taken}, single | families
+
+
+def _numbered(inputs: Row, number: int) -> Row:
+    matches = {name: _NUMBERED.fullmatch(name) for name in inputs}
+    return {m[1] + m[3]: inputs[name] for name, m in matches.items() if m and int(m[2]) == number}
+
+
+def _label(cell: Any, kind: str | None, text: str | None) -> Any:
+    if cell is None or kind not in _REGIONS.values():
+        return cell
+    regions = orjson.loads(cell) if isinstance(cell, str) else cell
+    if kind == "boxes":
+        return [box(b["left"], b["top"], b["width"], b["height"], b.get("label")) for b in regions]
+    return recount(text, [[s["startOffset"], s["endOffset"], s.get("label")] for s in regions], utf16=True)
+
+
+def _image_size(answers: Row) -> Row:
+    return {
+        name.rpartition(".")[2]: cell for name, cell in answers.items() if "inputImageProperties." in name
+    }

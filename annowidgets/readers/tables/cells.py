@@ -1,0 +1,106 @@
+"""Cells of a text file as the numbers and truth values that they spell."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from annowidgets.data.coded import object_array
+from annowidgets.data.strings import as_arrow, buffers
+from annowidgets.kinds.cells import MISSING_WORDS
+
+# No leading zeros: 007 is a code, not a number.
+_WHOLE = r"[-+]?(?:0|[1-9][0-9]{0,17})"
+_NUMBER = {
+    ".": re.compile(rf"(?:{_WHOLE}(?:\.[0-9]*)?|[-+]?\.[0-9]+)(?:[eE][-+]?[0-9]{{1,2}})?"),
+    ",": re.compile(rf"{_WHOLE}(?:,[0-9]+)?(?:[eE][-+]?[0-9]{{1,2}})?"),
+}
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9][0-9]{0,2}([, '’\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:\.[0-9]+)?"),
+    ",": re.compile(r"[-+]?[1-9][0-9]{0,2}([. '’\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:,[0-9]+)?"),
+}
+_TRUTH = {"true": True, "false": False}
+
+
+def cell_number(cell: Any, decimal: str = ".") -> bool | int | float | None:
+    """The number or truth value that a cell holds or spells, else None."""
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, int | float) else None
+    if len(cell) > 40:
+        return None
+    text = cell.strip().replace("−", "-")
+    if grouped := _GROUPED[decimal].fullmatch(text):
+        text = text.replace(grouped[1], "")
+    if not _NUMBER[decimal].fullmatch(text):
+        return _TRUTH.get(text.lower())
+    return int(text) if text.lstrip("+-").isdigit() else float(text.replace(",", "."))
+
+
+def cell_numbers(cells: Iterable[Any], decimal: str = ".") -> list[Any] | None:
+    """All cells as numbers, or all as truth values; None if one is neither."""
+    numbers = []
+    for cell in cells:
+        if (number := cell_number(cell, decimal)) is None:
+            return None
+        numbers.append(number)
+    types = set(map(type, numbers))
+    if bool in types and len(types) > 1:
+        return None
+    return [float(number) for number in numbers] if float in types else numbers
+
+
+def typed_column(cells: pd.Series, decimal: str | None, numeric: bool = True) -> pd.Series:
+    """A column of a text file with its blanks missing and, if it holds only numbers, as numbers."""
+    codes, distinct = cells.astype(object).map(lambda cell: cell if cell is None else str(cell)).factorize()
+    texts = [str(text) for text in distinct.tolist()]
+    filled = [i for i, text in enumerate(texts) if text.strip().lower() not in MISSING_WORDS | {""}]
+    for mark in (",." if decimal else ".") if numeric else ():
+        spelt = [texts[i] for i in filled]
+        if (mark == "." or any("," in text for text in spelt)) and (numbers := cell_numbers(spelt, mark)):
+            values = np.full(len(texts) + 1, None)
+            values[filled] = numbers
+            column = pd.Series(values[codes], cells.index, name=cells.name)
+            return column.infer_objects() if isinstance(numbers[0], bool) else pd.to_numeric(column)
+    kept = object_array([text if text.strip() else None for text in texts] + [None])
+    return pd.Series(kept[codes], cells.index, name=cells.name).infer_objects()
+
+
+def typed_ids(cells: pd.Series) -> pd.Series:
+    """Ids from a text file: trimmed, and integers if every one is spelt as an integer would be."""
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+        return cells.map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
+    if not pd.api.types.is_string_dtype(cells) or cells.empty:
+        return cells
+    texts = as_arrow(cells.array)
+    numbers = _whole_numbers(texts)
+    if numbers is None:
+        texts = pc.ascii_trim_whitespace(texts) if _is_padded(texts) else texts
+        if re.fullmatch(r"[0-9]+(\.0)?", texts[0].as_py() or ""):
+            numbers = _whole_numbers(pc.replace_substring_regex(texts, r"\.0$", ""))
+    values = pd.array(texts, pd.StringDtype("pyarrow")) if numbers is None else numbers
+    return pd.Series(values, cells.index, copy=False)
+
+
+def _is_padded(texts: pa.ChunkedArray) -> bool:
+    """A quick look at the raw bytes, which rules out most columns of ids."""
+    return any(data.min(initial=255) <= ord(" ") for _, data in map(buffers, texts.chunks))
+
+
+def _whole_numbers(texts: pa.ChunkedArray) -> Any:
+    longest = written = 0
+    for offsets, data in map(buffers, texts.chunks):
+        if len(offsets) > 1:
+            lengths = np.diff(offsets)
+            if not lengths.min() or data.min() < ord("0") or data.max() > ord("9"):
+                return None
+            longest, written = max(longest, lengths.max()), written + len(data)
+    if longest > 18 or texts.null_count:
+        return None
+    numbers = pc.cast(texts, pa.int64()).to_numpy()
+    # With a leading zero somewhere, the numbers need fewer digits than were written.
+    digits = len(numbers) + sum(np.count_nonzero(numbers >= 10**power) for power in range(1, longest))
+    return numbers if digits == written else None

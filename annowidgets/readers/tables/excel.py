@@ -1,0 +1,110 @@
+"""Workbooks: xlsx, xls and ods."""
+
+import io
+import re
+from datetime import date, time
+from typing import Any
+
+import pandas as pd
+
+from annowidgets.data.limits import limits
+from annowidgets.errors import InputError
+from annowidgets.readers.tables.files import File
+from annowidgets.readers.tables.names import role_of
+from annowidgets.readers.tables.table import Table, column_names, find_header, is_blank
+from annowidgets.wording import listed
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+
+
+def is_workbook(file: File) -> bool:
+    if file.archive is None:
+        return file.data.startswith(b"\xd0\xcf\x11\xe0")
+    return bool({"[Content_Types].xml", "content.xml"} & set(file.archive.namelist()))
+
+
+def read_workbook(file: File) -> list[tuple[str, Table]]:
+    """The sheet that was asked for, or else every visible sheet that holds something, by name."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    _check_extent(file)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        if (wanted := file.options.sheet) is not None:
+            by_name_or_number: dict[str | int, str] = dict(enumerate(book.sheet_names))
+            by_name_or_number.update({name: name for name in book.sheet_names})
+            if wanted not in by_name_or_number:
+                raise InputError(f"{file.name} has no sheet {wanted!r}; it has {listed(book.sheet_names)}.")
+            names = [by_name_or_number[wanted]]
+        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        cells = {name: (sheet.to_python(), (sheet.start or (0, 0))[0]) for name, sheet in sheets.items()}
+    except (KeyboardInterrupt, InputError):
+        raise
+    except BaseException as error:  # A panic in the Rust parser is no Exception.
+        reason = error if isinstance(error, CalamineError) else "it is damaged"
+        raise InputError(f"{file.name} cannot be read as a workbook ({reason}). Save it as CSV.") from None
+    tables = [(name, _table(file, name, *cells[name])) for name in cells if cells[name][0]]
+    if not tables:
+        raise InputError(f"{file.name} is empty. Export it again.")
+    return tables
+
+
+def likeliest_sheets(sheets: list[tuple[str, Table]]) -> list[tuple[str, Table]]:
+    """The sheets whose headers name the most of task, worker and label."""
+
+    def score(table: Table) -> tuple[int, bool]:
+        return len({role_of(name) for name in table.frame} - {None}), min(table.frame.shape) > 1
+
+    best = max(score(table) for _, table in sheets)
+    return [(name, table) for name, table in sheets if score(table) == best]
+
+
+def _check_extent(file: File) -> None:
+    """The parser holds a sheet as a full rectangle, so one far cell could take all memory."""
+    for name in file.archive.namelist() if file.archive else ():
+        content = file.member(name)  # Also proves that no member is larger than it says.
+        if "sheet" in name and (cells := _FILLED_CELL.findall(content)):
+            last = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
+            size = width * max(int(row) for _, row in cells)
+            advice = "Delete the cells far outside the table."
+            limits.check("table_cells", size, f"A sheet of {file.name} spans {size:,} cells", advice)
+
+
+def _value(cell: Any) -> Any:
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    return None if cell == "" else cell
+
+
+def _table(file: File, sheet: str, cells: list[list[Any]], first: int) -> Table:
+    numbered = {
+        number: [_value(cell) for cell in row]
+        for number, row in enumerate(cells, first + 1)
+        if not all(map(is_blank, row))
+    }
+    numbers, rows = list(numbered) or [1], list(numbered.values()) or [[None]]
+    position = find_header(rows[:60])
+    header, start = rows[position], numbers[position]
+    frame = pd.DataFrame(rows[position + 1 :], numbers[position + 1 :], column_names(header), dtype=object)
+    notes = (
+        [f"{file.name}: the header is in row {start}; what stands above it was skipped."] if position else []
+    )
+
+    def locate(row: int) -> str:
+        return f"{file.name}, sheet {sheet!r}, row {start if row < 0 else row}"
+
+    return Table(
+        frame,
+        file.name,
+        "Excel",
+        locate,
+        untyped=True,
+        decimal="either",
+        folder=file.folder,
+        notes=notes,
+        first_row=header,
+    )

@@ -1,0 +1,49 @@
+"""What a reader hands to `Annotations`: labels as they were found, and where they came from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from annowidgets.kinds import Kind
+from annowidgets.readers.tables.cells import typed_ids
+from annowidgets.wording import shown
+
+
+@dataclass
+class Reading:
+    """Unvalidated labels. The frame's index holds whatever `locate` needs to name a row."""
+
+    frame: pd.DataFrame
+    """Columns task, worker, label."""
+    origin: str
+    """The file's name, or "the table"."""
+    format: str
+    locate: Callable[[Any], str]
+    """A row's index to its place in words, such as "labels.csv, line 12"."""
+    tasks: pd.DataFrame | None = None
+    gold: dict[Any, Any] = field(default_factory=dict)
+    kind: str | Kind | None = None
+    """The kind, where the format itself says it."""
+    notes: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)
+    """The input's own names for task, worker and label."""
+    untyped: bool = False
+    """Whether the labels are cells of a text file, where 3 and "3" look the same."""
+    decimal: str | None = None
+    """The decimal mark that the caller named; else "," in a file with semicolons and "either" with tabs."""
+    decimal_named: bool = False
+    named_by_file: bool = False
+    """Whether the input names no worker, so that the file's name stands in."""
+    local_ids: bool = False
+    """Whether the task ids hold only within this file, so that files are matched by what the tasks show."""
+
+    def ids(self, role: str) -> pd.Series:
+        """The column of tasks or workers, with a text file's numbers as numbers."""
+        return typed_ids(self.frame[role]) if self.untyped else self.frame[role]
+
+    def place(self, position: int) -> str:
+        """The place of the row at this position, with its task and worker, to open a message."""
+        task, worker = self.frame["task"].iloc[position], self.frame["worker"].iloc[position]
+        return f"{self.locate(self.frame.index[position])} (task {shown(task)}, worker {shown(worker)})"
