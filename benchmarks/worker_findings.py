@@ -16,8 +16,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 import annowidgets as aw
+from annowidgets.analysis.judged_labels import JudgedLabels
 from annowidgets.cards import Cards, Cluster, Example
-from annowidgets.cards.ledger import Ledger
 from annowidgets.cards.quiz import WorkerQuiz, make_quiz
 from benchmarks.clustering import load_ner
 from benchmarks.measure import Figure, seconds
@@ -34,20 +34,20 @@ NAMES = {
 Prototypes = list[tuple[np.ndarray, float]]
 
 
-def features(ledger: Ledger, example: Example) -> np.ndarray:
-    return ledger.features.table[ledger.pattern(np.array([example.id]))[0]]
+def features(judged: JudgedLabels, example: Example) -> np.ndarray:
+    return judged.features.table[judged.pattern(np.array([example.id]))[0]]
 
 
-def from_list(ledger: Ledger, examples: Sequence[Example], weight: float = 1.0) -> Prototypes:
-    return [(features(ledger, example), weight / len(examples)) for example in examples]
+def from_list(judged: JudgedLabels, examples: Sequence[Example], weight: float = 1.0) -> Prototypes:
+    return [(features(judged, example), weight / len(examples)) for example in examples]
 
 
-def from_clusters(ledger: Ledger, clusters: Sequence[Cluster]) -> Prototypes:
+def from_clusters(judged: JudgedLabels, clusters: Sequence[Cluster]) -> Prototypes:
     """Half of a cluster's size goes to its majority features, half to its examples."""
     prototypes = []
     for cluster in clusters:
-        prototypes.append((np.isin(ledger.features.names, cluster.features), cluster.size))
-        prototypes += from_list(ledger, cluster.examples, cluster.size)
+        prototypes.append((np.isin(judged.features.names, cluster.features), cluster.size))
+        prototypes += from_list(judged, cluster.examples, cluster.size)
     return prototypes
 
 
@@ -56,18 +56,18 @@ def likeness(word: np.ndarray, prototypes: Prototypes) -> float:
     return float(np.average(np.exp(-(np.array(shown) != word).sum(axis=1)), weights=weights))
 
 
-def quiz_score(ledger: Ledger, quizzes: list[WorkerQuiz], view: str) -> float:
+def quiz_score(judged: JudgedLabels, quizzes: list[WorkerQuiz], view: str) -> float:
     marks = []
     for quiz in quizzes:
         if view == "list":
-            wrong, right = from_list(ledger, quiz.listed_wrong), from_list(ledger, quiz.listed_correct)
+            wrong, right = from_list(judged, quiz.listed_wrong), from_list(judged, quiz.listed_correct)
         else:
             wrong, right = (
-                from_clusters(ledger, quiz.clusters_wrong),
-                from_clusters(ledger, quiz.clusters_correct),
+                from_clusters(judged, quiz.clusters_wrong),
+                from_clusters(judged, quiz.clusters_correct),
             )
         for question in quiz.questions:
-            words = [features(ledger, example) for example in (question.first, question.second)]
+            words = [features(judged, example) for example in (question.first, question.second)]
             risk = [likeness(word, wrong) - likeness(word, right) for word in words]
             marks.append((1 + np.sign(risk[question.wrong] - risk[1 - question.wrong])) / 2)
     return float(np.mean(marks))
@@ -89,14 +89,14 @@ def planted(kind: str, seed: int) -> tuple[bool, int, int]:
 
 def run() -> Iterator[Figure]:
     model, gold = aw.ClusteringDawidSkene().fit(load_ner()), load_gold("ner_val")
-    ledger = Ledger(model)
+    judged = JudgedLabels(model)
     for title, settings in [
         ("the paper's 8 easiest workers and 5 easiest questions", {}),
         ("all workers, up to 40 random questions", {"n_workers": 100, "n_questions": 40, "easiest": False}),
     ]:
         draws = [make_quiz(model, gold, random_state=seed, **settings) for seed in range(10)]
         listed, card = (
-            np.mean([quiz_score(ledger, each, view) for each in draws]) for view in ("list", "card")
+            np.mean([quiz_score(judged, each, view) for each in draws]) for view in ("list", "card")
         )
         measured = f"card {card:.3f}, list {listed:.3f}"
         yield Figure(f"Quiz by a fixed rule, {title}, 10 draws", measured, "card above list", card > listed)

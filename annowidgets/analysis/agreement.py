@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annowidgets.analysis.alpha_sums import LEVELS, Sums, at_level, by_distance
+from annowidgets.analysis.alpha_sums import LEVELS, DistanceSums, at_level, by_distance
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.distances.comparing import Distance
 from annowidgets.distances.label_distances import LabelDistances
@@ -144,7 +144,7 @@ def agreement(
             known = LabelDistances(data, distance, n_jobs)
         name = known.metric or getattr(known.distance, "__name__", "custom")
     if not votes.any():
-        sums = Sums(np.zeros(len(layout.pairs[0])), votes)
+        sums = DistanceSums(np.zeros(len(layout.pairs[0])), votes)
     elif name == named and named in LEVELS:
         sums = at_level(data, named, votes, order)
     else:

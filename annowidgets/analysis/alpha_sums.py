@@ -22,7 +22,7 @@ LEVELS = ("nominal", "ordinal", "interval", "ratio")
 _BATCH = 30_000
 
 
-class Sums(NamedTuple):
+class DistanceSums(NamedTuple):
     within: FloatArray
     """Aligned with `layout.pairs`."""
     totals: FloatArray
@@ -30,11 +30,13 @@ class Sums(NamedTuple):
     exact: bool = True
 
 
-def at_level(data: Annotations, level: str, votes: FloatArray, order: Sequence[Any] | None) -> Sums:
+def at_level(data: Annotations, level: str, votes: FloatArray, order: Sequence[Any] | None) -> DistanceSums:
     coded = data.coded
     left, right = coded.layout.pairs
     if level == "nominal":
-        return Sums((coded.label[left] != coded.label[right]) * 1.0, alpha.nominal_totals(coded.label, votes))
+        return DistanceSums(
+            (coded.label[left] != coded.label[right]) * 1.0, alpha.nominal_totals(coded.label, votes)
+        )
     points = _points(data, level, order)
     if level != "interval" and points.shape[1] > 1:
         raise InputError(f"distance={level!r} is for single numbers; for vectors use 'interval'.")
@@ -44,10 +46,10 @@ def at_level(data: Annotations, level: str, votes: FloatArray, order: Sequence[A
     if level == "ordinal":
         points = alpha.midranks(points[:, 0], votes)[:, None]
     within = sum((column[left] - column[right]) ** 2 for column in points.T)
-    return Sums(np.asarray(within), alpha.squared_totals(points, votes))
+    return DistanceSums(np.asarray(within), alpha.squared_totals(points, votes))
 
 
-def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) -> Sums:
+def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) -> DistanceSums:
     """Exact if the distinct labels make at most `max_pairs` pairs; otherwise from that many random ones."""
     coded = distances.data.coded
     for _ in with_progress(distances.compute(), "Agreement"):
@@ -55,7 +57,9 @@ def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) ->
     if distances.kind.measurement_level() == "interval" and distances.metric in ("euclidean", "manhattan"):
         points = _points(distances.data, distances.metric, None)[coded.label]
         if distances.metric == "manhattan" or points.shape[1] == 1:
-            return Sums(distances.pairs, np.sum([alpha.absolute_totals(x, votes) for x in points.T], axis=0))
+            return DistanceSums(
+                distances.pairs, np.sum([alpha.absolute_totals(x, votes) for x in points.T], axis=0)
+            )
     rows = np.flatnonzero(votes)
     _, first, which = np.unique(coded.label[rows], return_index=True, return_inverse=True)
     exact = len(first) * (len(first) - 1) // 2 <= max_pairs
@@ -76,7 +80,7 @@ def by_distance(distances: LabelDistances, votes: FloatArray, max_pairs: int) ->
         totals[rows] = sums[which]
     else:
         totals[members] = sums / seen * (weights.sum() - weights)
-    return Sums(distances.pairs, totals, exact)
+    return DistanceSums(distances.pairs, totals, exact)
 
 
 def _all_pairs(n: int) -> Iterator[tuple[IntArray, IntArray]]:
@@ -113,7 +117,9 @@ def _points(data: Annotations, level: str, order: Sequence[Any] | None) -> Float
         raise InputError("Agreement needs vectors of one length on all tasks; these differ.") from None
 
 
-def _ratio(values: FloatArray, label: IntArray, votes: FloatArray, left: IntArray, right: IntArray) -> Sums:
+def _ratio(
+    values: FloatArray, label: IntArray, votes: FloatArray, left: IntArray, right: IntArray
+) -> DistanceSums:
     if values.min() < 0:
         raise InputError(
             f"distance='ratio' is for numbers of 0 or more, not {values.min():g}; use 'interval'."
@@ -125,4 +131,4 @@ def _ratio(values: FloatArray, label: IntArray, votes: FloatArray, left: IntArra
     weights = np.bincount(label, votes, minlength=len(values))
     blocks = np.array_split(values, min(len(values) ** 2 // 100_000 + 1, len(values)))
     totals = [distance(block[:, None], values) @ weights for block in with_progress(blocks, "Agreement")]
-    return Sums(distance(values[label[left]], values[label[right]]), np.concatenate(totals)[label])
+    return DistanceSums(distance(values[label[left]], values[label[right]]), np.concatenate(totals)[label])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annowidgets.analysis.scoring import Scorer, Scores
+from annowidgets.analysis.scoring import GoldScores, Scorer
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.data.gold import Gold, match_gold
 from annowidgets.errors import InputError
@@ -24,7 +24,7 @@ RANDOM, BEST = "random pick", "best pick"
 class _Entry:
     """One way of answering, scored on every gold task."""
 
-    answers: Scores
+    answers: GoldScores
     error: FloatArray | None = None
     """Its estimate for each label of those tasks."""
 
@@ -69,17 +69,17 @@ def evaluate(
     known = _scorable_gold(data, gold, [model for model in estimators if "data_" in vars(model)])
     contenders = {name: _as_contender(model, distance) for name, model in (given or _defaults(data)).items()}
 
-    trial = _Trial(Scorer(data, known, distance, score))
-    fixed = {name: trial.entry(name, model) for name, model in contenders.items()}
+    gold_tasks = _GoldTasks(Scorer(data, known, distance, score))
+    fixed = {name: gold_tasks.entry(name, model) for name, model in contenders.items()}
     rounds = []
     for lent in _draw_gold(len(known), gold_share, draws, random_state):
-        entries = {RANDOM: trial.random_pick}
+        entries = {RANDOM: gold_tasks.random_pick}
         for name, model in contenders.items():
             entries[name] = fixed[name]
             if lent.any() and isinstance(model, Estimator):
-                entries[f"{name} + gold"] = trial.entry(name, make_model(model), lent)
-        rounds.append((entries | {BEST: trial.best_pick}, ~lent))
-    return _table(trial, rounds, against)
+                entries[f"{name} + gold"] = gold_tasks.entry(name, make_model(model), lent)
+        rounds.append((entries | {BEST: gold_tasks.best_pick}, ~lent))
+    return _table(gold_tasks, rounds, against)
 
 
 def _named(models: Any) -> dict[str, Any]:
@@ -137,7 +137,7 @@ def _draw_gold(n_tasks: int, share: float, draws: int, random_state: int | None)
         yield rng.permutation(n_tasks) < n_lent
 
 
-class _Trial:
+class _GoldTasks:
     """The gold tasks, and the true score of every label on them."""
 
     def __init__(self, scorer: Scorer) -> None:
@@ -163,7 +163,7 @@ class _Trial:
             return _Entry(self._score_answers(name, model.labels_), error)
         return _Entry(self.scorer(model.estimates_.answer[self.tasks].tolist(), self.tasks), error)
 
-    def _score_answers(self, name: str, answers: Any) -> Scores:
+    def _score_answers(self, name: str, answers: Any) -> GoldScores:
         coded = self.data.coded
         by_code = {coded.task_code(task): label for task, label in answers.items()}
         if absent := [coded.tasks[code] for code in self.tasks.tolist() if code not in by_code]:
@@ -173,14 +173,14 @@ class _Trial:
         labels = [self.data.parse_label(coded.tasks[code], by_code[code]) for code in self.tasks.tolist()]
         return self.scorer(labels, self.tasks)
 
-    def _random_pick(self) -> Scores:
+    def _random_pick(self) -> GoldScores:
         """The expected score, not one draw's."""
         task, labels = self.task_of_row, self.labels
         weight = np.bincount(task, labels.weight)
         value = np.bincount(task, labels.value * labels.weight) / np.where(weight > 0, weight, 1)
-        return Scores(np.where(weight > 0, value, 1), weight / np.bincount(task))
+        return GoldScores(np.where(weight > 0, value, 1), weight / np.bincount(task))
 
-    def _best_pick(self) -> Scores:
+    def _best_pick(self) -> GoldScores:
         """With weights, the best label for a task depends on the total: Dinkelbach's iteration finds both."""
         starts = np.searchsorted(self.task_of_row, np.arange(len(self.tasks)))
         total = self.labels.mean
@@ -193,19 +193,19 @@ class _Trial:
 
 
 def _table(
-    trial: _Trial, rounds: list[tuple[dict[str, _Entry], BoolArray]], against: str | None
+    gold_tasks: _GoldTasks, rounds: list[tuple[dict[str, _Entry], BoolArray]], against: str | None
 ) -> pd.DataFrame:
     names = list(rounds[0][0])
     times_scored = np.sum([scored for _, scored in rounds], axis=0)
     by_task = np.zeros((len(names), len(times_scored)))
     figures = np.full((len(rounds), len(names), 2), np.nan)
     for number, (entries, scored) in enumerate(rounds):
-        rows = scored[trial.task_of_row]
+        rows = scored[gold_tasks.task_of_row]
         for at, entry in enumerate(entries.values()):
             by_task[at, scored] += entry.answers[scored].shares
             figures[number, at, 0] = entry.answers[scored].mean
             if entry.error is not None:
-                figures[number, at, 1] = _correlation(-entry.error[rows], trial.labels.value[rows])
+                figures[number, at, 1] = _correlation(-entry.error[rows], gold_tasks.labels.value[rows])
     by_task = by_task[:, times_scored > 0] / times_scored[times_scored > 0]
 
     score, score_all = figures.mean(axis=0).T
@@ -225,7 +225,7 @@ def _table(
         index=pd.Index(names, name="model"),
     )
     table.loc[names[reference], "p_value"] = np.nan
-    table.attrs = {"score": trial.scorer.name, "against": names[reference]}
+    table.attrs = {"score": gold_tasks.scorer.name, "against": names[reference]}
     return table
 
 

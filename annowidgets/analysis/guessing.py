@@ -12,7 +12,7 @@ FEWEST_LABELS = 8
 SAMPLED_LABELS, FEWEST_SAMPLED = 60_000, 30
 
 
-class _Records(NamedTuple):
+class _Kappas(NamedTuple):
     """By worker: how many labels, and their mean distance to the reference and by chance."""
 
     n: IntArray
@@ -57,7 +57,7 @@ def find_guessing(distances: LabelDistances, rows: IntArray, reference: IntArray
     return found
 
 
-def _judge(worker: IntArray, own: FloatArray, by_chance: FloatArray, n_workers: int) -> _Records:
+def _judge(worker: IntArray, own: FloatArray, by_chance: FloatArray, n_workers: int) -> _Kappas:
     n = np.bincount(worker, minlength=n_workers)
 
     def mean(values: FloatArray) -> FloatArray:
@@ -72,7 +72,7 @@ def _judge(worker: IntArray, own: FloatArray, by_chance: FloatArray, n_workers: 
     # Near zero from either side, and clearly below a crowd that is itself clearly above zero.
     near_zero = (kappa < np.clip(margin, 0.2 * typical, 0.35 * typical)) & (kappa > -margin - 0.3 * typical)
     guessing = judged & near_zero & (typical - kappa > margin) & (typical > 0.05)
-    return _Records(n, near, far, kappa, typical, guessing)
+    return _Kappas(n, near, far, kappa, typical, guessing)
 
 
 def _class_distances(

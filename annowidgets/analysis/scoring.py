@@ -17,14 +17,14 @@ SCORE_NAMES = {"exact": "accuracy", "wer": "1 − WER", "cer": "1 − CER", "ent
 
 
 @dataclass(frozen=True)
-class Scores:
+class GoldScores:
     """One score a label. Several score their mean under `weight`, which is 1 except for entity F1."""
 
     value: FloatArray
     weight: FloatArray
 
-    def __getitem__(self, which: Any) -> "Scores":
-        return Scores(self.value[which], self.weight[which])
+    def __getitem__(self, which: Any) -> "GoldScores":
+        return GoldScores(self.value[which], self.weight[which])
 
     @property
     def mean(self) -> float:
@@ -58,22 +58,22 @@ class Scorer:
             return f"− {self.metric} distance"
         return SCORE_NAMES.get(self.metric, f"1 − {self.metric} distance")
 
-    def __call__(self, labels: Sequence[Any], task: IntArray) -> Scores:
+    def __call__(self, labels: Sequence[Any], task: IntArray) -> GoldScores:
         gold = [self.gold[code] for code in task.tolist()]
         weight: FloatArray = np.ones(len(task))
         if self.score is not None:
-            return Scores(np.array(list(map(self._own_score, labels, gold, task))), weight)
+            return GoldScores(np.array(list(map(self._own_score, labels, gold, task))), weight)
         kind = self.data.kind_spec
         if self.metric is not None:
             weight = kind.score_weights(labels, gold, self.metric)
             if (scores := kind.gold_scores(labels, gold, self.metric)) is not None:
-                return Scores(scores, weight)
+                return GoldScores(scores, weight)
         both, rows = object_array([*labels, *gold]), np.arange(len(task))
         try:
             apart = Comparer(self.data, self.distance)(both, rows, rows + len(rows))
         except BadPairError as bad:
             raise self._failure(task[bad.args[0]], f"the distance {bad.args[1]}") from bad.__cause__
-        return Scores(float(self.metric is not None and kind.is_score(self.metric)) - apart, weight)
+        return GoldScores(float(self.metric is not None and kind.is_score(self.metric)) - apart, weight)
 
     def _own_score(self, label: Any, gold: Any, task: int) -> float:
         assert self.score is not None

@@ -1,7 +1,8 @@
-"""The plain data behind worker cards: what each worker gets wrong, in words and examples."""
+"""Worker cards for a fitted model, and what is made of them: feedback, gold marks and the quiz."""
 
-from annowidgets.cards.deck import Cards
-from annowidgets.cards.ledger import has_cards
-from annowidgets.cards.records import Cluster, Confusion, Example, GoldMark, WorkerCard, WorkerSummary
+from annowidgets.analysis.judged_labels import has_cards
+from annowidgets.cards.cards import Cards
+from annowidgets.cards.marking import GoldMark
+from annowidgets.views.card import Cluster, Confusion, Example, WorkerCard, WorkerSummary
 
 __all__ = ["Cards", "Cluster", "Confusion", "Example", "GoldMark", "WorkerCard", "WorkerSummary", "has_cards"]

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from annowidgets.cards.deck import Cards
-from annowidgets.cards.ledger import Ledger
-from annowidgets.cards.records import Cluster, Example
+from annowidgets.analysis.judged_labels import JudgedLabels
+from annowidgets.cards.cards import Cards
 from annowidgets.data.gold import match_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.settings import check_count, random_generator
 from annowidgets.models.classes.votes import NO_GOLD
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
+from annowidgets.views.card import Cluster, Example
+from annowidgets.views.example import example, word
 
 N_LISTED, N_CLUSTERS = 12, 3
 _MOST_CANDIDATES = 100
@@ -55,24 +57,24 @@ def make_quiz(
     check_count("n_workers", n_workers)
     check_count("n_questions", n_questions)
     cards, rng = Cards(model), random_generator(random_state)
-    ledger, votes = cards.ledger, cards.ledger.votes
-    if not ledger.features.names:
-        raise InputError(f"The quiz needs features. {ledger.features.notes[0]}")
-    true = ledger.items.encode(ledger.data, match_gold(ledger.data, truth).labels)[0]
-    judged = np.where(true == NO_GOLD, ledger.best, true)[votes.item]
-    wrong = judged != votes.label
+    judged, votes = cards.judged, cards.judged.votes
+    if not judged.features.names:
+        raise InputError(f"The quiz needs features. {judged.features.notes[0]}")
+    true = judged.items.encode(judged.data, match_gold(judged.data, truth).labels)[0]
+    true = np.where(true == NO_GOLD, judged.best, true)[votes.item]
+    wrong = true != votes.label
     # Words that are rightly left unmarked would make every question trivial.
-    askable = (judged > 0) | wrong | (not ledger.items.are_tokens)
-    listable = (votes.label > 0) | ledger.wrong | (not ledger.items.are_tokens)
+    askable = (true > 0) | wrong | (not judged.items.are_tokens)
+    listable = (votes.label > 0) | judged.wrong | (not judged.items.are_tokens)
 
     n_fewer = np.minimum(votes.per_worker(askable & wrong), votes.per_worker(askable & ~wrong))
     candidates = []
     for worker in np.argsort(-n_fewer, kind="stable")[:_MOST_CANDIDATES].tolist():
-        rows = ledger.rows_of(worker)
+        rows = judged.rows_of(worker)
         rows = rows[askable[rows]]
         if n_fewer[worker] >= N_LISTED + min(n_questions, 5):
             ease, risk = (
-                _regress(ledger, rows, wrong[rows]) if easiest else (rng.random(), rng.random(len(rows)))
+                _regress(judged, rows, wrong[rows]) if easiest else (rng.random(), rng.random(len(rows)))
             )
             candidates.append((ease, worker, rows[np.argsort(risk, kind="stable")]))
 
@@ -87,11 +89,11 @@ def make_quiz(
     return quizzes
 
 
-def _regress(ledger: Ledger, rows: IntArray, wrong: BoolArray) -> tuple[float, FloatArray]:
+def _regress(judged: JudgedLabels, rows: IntArray, wrong: BoolArray) -> tuple[float, FloatArray]:
     """The held-out accuracy (balanced) of predicting this worker's mistakes, and each label's risk."""
     from sklearn.linear_model import LogisticRegression
 
-    features, half = ledger.features.table[ledger.pattern(rows)], np.zeros(len(rows), dtype=bool)
+    features, half = judged.features.table[judged.pattern(rows)], np.zeros(len(rows), dtype=bool)
     half[np.flatnonzero(wrong)[::2]] = half[np.flatnonzero(~wrong)[::2]] = True
     risk = np.empty(len(rows))
     for train in (half, ~half):
@@ -111,37 +113,35 @@ def _quiz(
     n_questions: int,
     rng: np.random.Generator,
 ) -> WorkerQuiz | None:
-    ledger = cards.ledger
-    card, rows = cards.card(cards.summaries[worker].worker), rng.permutation(ledger.rows_of(worker))
+    judged = cards.judged
+    card, rows = cards.card(cards.summaries[worker].worker), rng.permutation(judged.rows_of(worker))
     rows = rows[listable[rows]]
-    listed = [
-        tuple(map(ledger.example, rows[ledger.wrong[rows] == side][:N_LISTED])) for side in (False, True)
-    ]
+    sides = rows[~judged.wrong[rows]], rows[judged.wrong[rows]]
+    listed = [tuple(example(judged, row) for row in side[:N_LISTED]) for side in sides]
     correct = tuple(cluster for cluster in card.correct if listable[cluster.examples[0].id])[:N_CLUSTERS]
     mistakes = card.mistakes[:N_CLUSTERS]
 
-    seen = {example.word.casefold() for example in (*listed[0], *listed[1])}
+    used = {each.word.casefold() for each in (*listed[0], *listed[1])}
     for cluster in (*correct, *mistakes):
-        seen.update(example.word.casefold() for example in cluster.examples)
-        seen.update(cluster.headline.casefold().partition("; ")[2].removesuffix("…").split(", "))
+        used.update(each.word.casefold() for each in cluster.examples)
+        used.update(cluster.headline.casefold().partition("; ")[2].removesuffix("…").split(", "))
     # A word that the worker got both right and wrong would make a question without an answer.
-    words = np.array([ledger.word(row).casefold() for row in by_risk], dtype=object)
+    words = np.array([word(judged, row).casefold() for row in by_risk], dtype=object)
     missed, found = words[wrong[by_risk]], words[~wrong[by_risk]]
-    seen |= set(missed) & set(found)
+    used |= set(missed) & set(found)
 
-    def fresh(rows: IntArray, words: Any) -> list[int]:
-        first = {word: row for row, word in zip(rows[::-1].tolist(), words[::-1], strict=True)}
-        return [first[word] for word in dict.fromkeys(words) if word not in seen][:n_questions]
+    def unseen(rows: IntArray, words: Any) -> list[int]:
+        """The first row with each word that is not yet used."""
+        return rows[~pd.Series(words).duplicated().to_numpy() & [each not in used for each in words]].tolist()
 
-    pairs = zip(
-        fresh(by_risk[wrong[by_risk]][::-1], missed[::-1]),
-        fresh(by_risk[~wrong[by_risk]], found),
-        strict=False,
+    riskiest, safest = (
+        unseen(by_risk[wrong[by_risk]][::-1], missed[::-1]),
+        unseen(by_risk[~wrong[by_risk]], found),
     )
     questions = []
-    for pair in pairs:
+    for pair in zip(riskiest[:n_questions], safest, strict=False):
         side = int(rng.integers(2))
-        questions.append(Question(ledger.example(pair[side]), ledger.example(pair[1 - side]), side))
+        questions.append(Question(example(judged, pair[side]), example(judged, pair[1 - side]), side))
     if len(questions) < min(n_questions, 5) or not (all(listed) and correct and mistakes):
         return None
     return WorkerQuiz(card.summary.worker, listed[0], listed[1], correct, mistakes, tuple(questions))

@@ -8,12 +8,13 @@ import pandas as pd
 
 from annowidgets.analysis.embedding import distances_of, embed_task
 from annowidgets.charts.display import offline
-from annowidgets.charts.lookup import position
 from annowidgets.charts.style import BLUE, GOLD, GREY, INK, LIGHT_GRID, ORANGE
 from annowidgets.data.gold import match_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.readers import read_gold
+from annowidgets.views.lookup import position
+from annowidgets.views.task import TaskView
 
 _STAR = "M0-1L.29-.4L.95-.31L.48.15L.59.81L0 .5L-.59.81L-.48.15L-.95-.31L-.29-.4Z"
 MOST_POINTS_NAMED = 30
@@ -83,18 +84,10 @@ def quality(model: Any, truth: Any) -> alt.Chart:
 def embedding(model: Any, task: Any) -> alt.LayerChart:
     """One task's labels around the estimated truth. A point's distance from the centre is its error."""
     model = fitted_model(model)
-    data, code = model.data_, position(model.data_.coded.tasks, task)
-    picture = embed_task(
-        model, code, model.gold_.labels.get(code) if model.estimates_.is_gold[code] else None
-    )
-    rows = data.coded.layout.rows(code)
-    workers = data.coded.layout.worker[rows]
-    table = pd.DataFrame(picture.points, columns=["x", "y"]).assign(
-        worker=data.coded.workers[workers].astype(str),
-        label=[data.kind_spec.to_text(label) for label in data.coded.labels_of(code)],
-        error=model.estimates_.error[rows],
-        standing=model.skills_.rank(pct=True).to_numpy()[workers],
-    )
+    view = TaskView(model, position(model.data_.coded.tasks, task))
+    picture = embed_task(model, view.code)
+    table = view.label_table().rename(columns={"text": "label"})
+    table[["x", "y"]] = picture.points
     reach = float(max(np.hypot(*picture.answer), table["error"].max())) or 1.0
     scale = alt.Scale(domain=[-1.2 * reach, 1.2 * reach], nice=False)
 
@@ -137,7 +130,7 @@ def embedding(model: Any, task: Any) -> alt.LayerChart:
         layers.append(
             layer(names).mark_text(dy=-15, fontSize=10, color=INK, limit=140).encode(text="worker:N")
         )
-    title = alt.Title(f"Task {data.coded.tasks[code]}", subtitle="The rings mark estimated error", limit=side)
+    title = alt.Title(f"Task {view.id}", subtitle="The rings mark estimated error", limit=side)
     return offline(
         alt.layer(*layers, title=title).properties(
             width=side, height=side, view=alt.ViewBackground(stroke=None)

@@ -3,15 +3,14 @@
 from typing import Any
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 from annowidgets.cards import Cards
 from annowidgets.charts.display import offline
-from annowidgets.charts.lookup import position, positions
 from annowidgets.charts.style import BLUE, INK, NAMES, PALE, SLANTED_NAMES
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
+from annowidgets.views.lookup import position, positions
 
 BUSIEST = 6
 MOST_CLUSTERS = 20
@@ -30,14 +29,10 @@ def confusion(model: Any, workers: Any = None) -> alt.FacetChart:
     model = fitted_model(model)
     cards = Cards(model)
     if workers is None:
-        codes = np.argsort([-summary.n_labels for summary in cards.summaries], kind="stable")[
-            :BUSIEST
-        ].tolist()
-    else:
-        codes = positions(model.data_.coded.workers, workers)
+        workers = [each.worker for each in sorted(cards.summaries, key=lambda each: -each.n_labels)[:BUSIEST]]
     cells = []
-    for worker in model.data_.coded.workers[codes]:
-        matrix = cards.card(worker).confusion
+    for worker in model.data_.coded.workers[positions(model.data_.coded.workers, workers)]:
+        matrix = cards.confusion(worker)
         for true, row in zip(matrix.classes, matrix.counts, strict=True):
             cells += [
                 (str(worker), true, given, count, count / max(sum(row), 1))

@@ -10,11 +10,12 @@ from annowidgets.analysis.agreement import Agreement
 from annowidgets.analysis.agreement import agreement as measure_agreement
 from annowidgets.analysis.embedding import distances_of
 from annowidgets.charts.display import offline
-from annowidgets.charts.lookup import positions
 from annowidgets.charts.style import BLUE, LIGHT_GRID, NAMES, ORANGE
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
-from annowidgets.report.agreement import FEWEST_SHARED_TASKS, busiest, pair_table
+from annowidgets.views.agreement import FEWEST_SHARED_TASKS, busiest, pair_table
+from annowidgets.views.lookup import positions
+from annowidgets.views.worker import worker_table
 
 MOST_NAMED = 60
 """Past this many workers, names no longer fit on an axis."""
@@ -24,14 +25,10 @@ MOST_PAIRED = 30
 def skills(model: Any, workers: Any = None) -> alt.LayerChart:
     """Each worker's skill with its 90% interval, the best on top."""
     model = fitted_model(model)
-    table = (
-        model.workers_
-        if workers is None
-        else model.workers_.iloc[positions(model.data_.coded.workers, workers)]
-    )
-    table = table[["skill", "skill_low", "skill_high", "n_labels"]].reset_index().astype({"worker": str})
-    table = table.sort_values("skill", ascending=False, kind="stable")
-    table["rank"] = np.arange(1, len(table) + 1)
+    table = worker_table(model).rename(columns={"name": "worker", "low": "skill_low", "high": "skill_high"})
+    if workers is not None:
+        table = table.iloc[positions(model.data_.coded.workers, workers)]
+    table = table.sort_values("place", kind="stable").rename(columns={"place": "rank"})
     named = len(table) <= MOST_NAMED
     by_name = alt.Y("worker:N", sort=None, title=None, axis=NAMES)
     by_rank = alt.Y("rank:Q", scale=alt.Scale(reverse=True, nice=False), title="Workers, by rank")

@@ -1,8 +1,6 @@
 """The report for a team's lead, and the feedback sheet for one worker."""
 
 import os
-import re
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +8,17 @@ import numpy as np
 
 from annowidgets import __version__
 from annowidgets.analysis.embedding import distances_of
+from annowidgets.analysis.flags import flag_workers
 from annowidgets.atomic import check_destination, write_atomically
 from annowidgets.cards import Cards, has_cards
-from annowidgets.charts.lookup import position
-from annowidgets.data.annotations import Annotations
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
-from annowidgets.report.pieces import (
-    given_labels,
-    headline_figures,
-    most_mistaken,
-    task_entries,
-    task_entry,
-    worker_rows,
-)
 from annowidgets.report.rendering import render, style_sheet
-from annowidgets.views.label import depict
+from annowidgets.views.agreement import agreement_section
+from annowidgets.views.fit import fit_view
+from annowidgets.views.lookup import position
+from annowidgets.views.task import DistinctLabel, TaskView, least_certain
 
 MOST_CARDS = 200
 MOST_SHARED_MISTAKES = 8
@@ -55,41 +47,36 @@ def write_report(model: Any, path: str | os.PathLike[str], worker: Any = None) -
 
 
 def _report(model: Estimator) -> dict[str, Any]:
-    from annowidgets.analysis.flags import flag_workers
-    from annowidgets.report.agreement import agreement_section
-
     data, flags = model.data_, flag_workers(model)
-    values = {
+    values = fit_view(model) | {
         "title": "Annotation report",
         "kind": data.kind_spec,
-        "model_name": type(model).__name__,
-        "figures": headline_figures(model),
-        "read": _what_was_read(data),
-        "notes": [*data.notes, *model.notes_],
+        "read": data.overview(),
         "n_doubtful": int((model.estimates_.confidence < DOUBTFUL).sum()),
         "doubtful": DOUBTFUL,
         "agreement": agreement_section(model),
-        "workers": worker_rows(model),
         "flags": list(flags.itertuples()),
         "flagged": set(flags["worker"].astype(str)),
-        "tasks": [(task, given_labels(model, task.code)) for task in task_entries(model, LEAST_CERTAIN)],
+        "tasks": [(task, _labels_best_first(task)) for task in least_certain(model, LEAST_CERTAIN)],
     }
     if not has_cards(data):
         return values | {"team": (), "cards": {}}
     cards = Cards(model)
     return values | {
         "team": cards.team[:MOST_SHARED_MISTAKES],
-        "cards": {code: cards.card(data.coded.workers[code]) for code in most_mistaken(cards, MOST_CARDS)},
+        "cards": {code: cards.card(data.coded.workers[code]) for code in cards.most_mistaken(MOST_CARDS)},
         "card_notes": cards.notes,
         "unit": cards.unit,
     }
 
 
-def _what_was_read(data: Annotations) -> tuple[str, list[list[str]]]:
-    """The summary's opening line and its facts, each a name and a value. Its notes follow them."""
-    opening, *lines = data.summary().splitlines()
-    facts = takewhile(lambda line: not line.startswith("  - "), lines)
-    return opening, [re.split(r" {2,}", fact.strip(), maxsplit=1) for fact in facts]
+def _labels_best_first(task: TaskView) -> list[tuple[DistinctLabel, list[str]]]:
+    """The answer and then the other labels by their error, each with the workers who gave it."""
+    names, errors = task.label_table()["worker"].tolist(), task.errors.tolist()
+    ranked = sorted(
+        task.distinct, key=lambda each: -np.inf if each.is_answer else min(errors[row] for row in each.rows)
+    )
+    return [(each, [names[row] for row in sorted(each.rows, key=errors.__getitem__)]) for each in ranked]
 
 
 def _feedback(model: Estimator, worker: int) -> dict[str, Any]:
@@ -112,8 +99,7 @@ def _feedback(model: Estimator, worker: int) -> dict[str, Any]:
 
 def _comparisons(model: Estimator, worker: int) -> dict[str, Any]:
     """For labels that have no cards: the worker's own beside the answers, at both ends."""
-    data, estimates = model.data_, model.estimates_
-    coded, layout = data.coded, data.coded.layout
+    coded, layout, estimates = model.data_.coded, model.data_.coded.layout, model.estimates_
     rows = np.flatnonzero(layout.worker == worker)
     away = distances_of(model).rows_to(rows, list(estimates.answer[layout.task[rows]]), np.arange(len(rows)))
     # A label is worth showing as a miss only as far as the answer itself can be trusted.
@@ -122,8 +108,11 @@ def _comparisons(model: Estimator, worker: int) -> dict[str, Any]:
     closest = [at for at in np.argsort(away, kind="stable") if at not in furthest][:CLOSEST]
 
     def beside_answer(at: int) -> tuple[Any, Any, bool]:
-        task, label = int(layout.task[rows[at]]), coded.distinct[coded.label[rows[at]]]
-        return task_entry(model, task), depict(data, task, label, estimates.answer[task]), away[at] == 0
+        return (
+            TaskView(model, int(layout.task[rows[at]])),
+            coded.distinct[coded.label[rows[at]]],
+            away[at] == 0,
+        )
 
     return {
         "card": None,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from annowidgets.analysis.ranking import places
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.wording import counted
 
 
@@ -21,16 +21,10 @@ def changed_tasks(before: Estimator, after: Estimator) -> tuple[int, ...]:
 def describe_changes(before: Estimator, after: Estimator, n_changed: int) -> str:
     """Such as "3 answers changed, w12 fell 9 places"."""
     answers = f"{counted(n_changed, 'answer')} changed" if n_changed else "No answer changed"
-    rise = _places(before.estimates_.skill) - _places(after.estimates_.skill)
+    rise = places(before.estimates_.skill) - places(after.estimates_.skill)
     mover = int(np.argmax(np.abs(rise)))
-    if not (places := abs(int(rise[mover]))):
+    if not (n_places := abs(int(rise[mover]))):
         return answers
     worker, verb = after.data_.coded.workers[mover], "rose" if rise[mover] > 0 else "fell"
     name = f"worker {worker}" if str(worker).isdigit() else worker
-    return f"{answers}, {name} {verb} {counted(places, 'place')}"
-
-
-def _places(skill: FloatArray) -> IntArray:
-    """How many workers are better than each; equals share a place."""
-    rounded = np.round(skill, 9)
-    return len(skill) - np.searchsorted(np.sort(rounded), rounded, side="right")
+    return f"{answers}, {name} {verb} {counted(n_places, 'place')}"

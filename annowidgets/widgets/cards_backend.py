@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from annowidgets.cards import Cards
-from annowidgets.cards.records import Cluster, Example
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
-from annowidgets.report.pieces import most_mistaken
 from annowidgets.review.review import Review
+from annowidgets.views.card import Cluster, Example
 
 CARDS_IN_OPENING = 12
 """As many as the page lays out at first."""
@@ -54,7 +53,7 @@ class CardsBackend:
 
     def opening(self) -> dict[str, Any]:
         """What the page draws before its first request, and all it has where no kernel runs."""
-        first = most_mistaken(self.current, CARDS_IN_OPENING)
+        first = self.current.most_mistaken(CARDS_IN_OPENING)
         return {"overview": self._overview(), "cards": self._cards(first), "team": self._team()}
 
     def _overview(self) -> dict[str, Any]:
@@ -100,7 +99,7 @@ class CardsBackend:
     def _mark(self, example: int, right: bool, label: str | None = None) -> str:
         cards = self.current
         # The page knows a class by its text; gold must be the class itself, which may be a number.
-        named = dict(zip(cards.classes, cards.ledger.classes, strict=True))
+        named = dict(zip(cards.classes, cards.judged.classes, strict=True))
         mark = cards.gold_mark(example, right, named.get(label, label) if label is not None else None)
         self.review.mark_gold(mark.task, mark.label, token=mark.token)
         if mark.token is not None:

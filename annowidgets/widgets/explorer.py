@@ -14,10 +14,14 @@ from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.review.review import Review
 from annowidgets.widgets.base import Widget, pack
-from annowidgets.widgets.explorer_crowd import describe_data, describe_overview, describe_workers
-from annowidgets.widgets.explorer_findings import Findings
+from annowidgets.widgets.explorer_crowd import (
+    describe_data,
+    describe_overview,
+    describe_workers,
+    explorer_html,
+)
 from annowidgets.widgets.explorer_list import TaskList
-from annowidgets.widgets.explorer_still import explorer_html
+from annowidgets.widgets.explorer_quality import QualityPublisher
 from annowidgets.widgets.explorer_task import describe_task, media_address
 from annowidgets.writers import formats_for, to_bytes
 
@@ -41,7 +45,7 @@ class Explorer(Widget):
         self._answering: int | None = None
         self._up_to_date = threading.Event()
         self._up_to_date.set()
-        self._findings = Findings(review, self._publish_findings)
+        self._findings = QualityPublisher(review, self._publish_findings)
         self._unsubscribe: Callable[[], None] = lambda: None
         self._list = TaskList(review)
         self._task = int(self._list.order[0])

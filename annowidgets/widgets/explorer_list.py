@@ -10,7 +10,7 @@ from annowidgets.estimators.base import Estimator
 from annowidgets.kinds.base import source_text
 from annowidgets.models.core.arrays import BoolArray, IntArray
 from annowidgets.review.review import Review
-from annowidgets.views.label import LONGEST_SUMMARY, summary
+from annowidgets.views.task import LONGEST_SUMMARY, TaskView
 
 WINDOW = 60
 QUEUE_LENGTH = 50
@@ -73,23 +73,21 @@ class TaskList:
         return int(self.order[0 if position is None else np.clip(position + step, 0, len(self.order) - 1)])
 
     def window(self, model: Estimator, in_hand: int) -> dict[str, Any]:
-        review, estimates = self._review, model.estimates_
+        review, marks = self._review, self._review.marks
         self.start = max(0, min(self.start, len(self.order) - WINDOW))
-        tasks = self.order[self.start : self.start + WINDOW].tolist()
-        changed = np.isin(tasks, review.status.changed_tasks)
-        unsaved = {self._coded.task_code(task) for task in review.unsaved}
-        marks = review.marks
+        codes = self.order[self.start : self.start + WINDOW].tolist()
+        changed, unsaved = set(review.status.changed_tasks), set(review.unsaved)
         rows = [
             {
-                "task": task,
-                "id": str(name)[:LONGEST_SUMMARY],
-                "summary": self._reasons.get(task) or summary(review.data, name, estimates.answer[task]),
-                "confidence": estimates.confidence[task],
-                "gold": task in marks and review.data.kind_spec.is_whole(marks[task]),
-                "unsaved": task in unsaved,
-                "changed": moved,
+                "task": task.code,
+                "id": str(task.id)[:LONGEST_SUMMARY],
+                "summary": self._reasons.get(task.code) or task.summary,
+                "confidence": task.confidence,
+                "gold": task.is_gold,
+                "unsaved": task.id in unsaved,
+                "changed": task.code in changed,
             }
-            for task, name, moved in zip(tasks, self._coded.tasks[tasks].tolist(), changed, strict=True)
+            for task in (TaskView(model, code, marks) for code in codes)
         ]
         place = {"start": self.start, "total": len(self.order), "position": self.position(in_hand)}
         return vars(self.arrangement) | place | {"rows": rows}

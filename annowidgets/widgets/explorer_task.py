@@ -6,57 +6,50 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
+from annowidgets.kinds.base import Source
 from annowidgets.review.review import Review
+from annowidgets.views.task import TaskView
 
 LARGEST_MEDIA_BYTES = 30_000_000
 _MOST_FACTS = 12
 _DRAWN = ("text", "tokens", "pos", "image", "audio", "width", "height")
 
 
-def describe_task(review: Review, model: Estimator, task: int) -> dict[str, Any]:
-    data, estimates = review.data, model.estimates_
-    coded, kind = data.coded, data.kind_spec
-    name, rows = coded.tasks[task], coded.layout.rows(task)
-    source, embedding = data.source(name), review.embedding(name, model)
-
-    # Identical labels are drawn once, with all who gave them.
-    labels: dict[str, dict[str, Any]] = {}
-
-    def entry(label: Any) -> dict[str, Any]:
-        key = kind.key(label)
-        if key not in labels:
-            drawing, text = kind.drawing(label, source), kind.to_text(label)
-            labels[key] = {"index": len(labels), "drawing": drawing, "text": text, "rows": []}
-        return labels[key]
-
-    for row, label in enumerate(coded.labels_of(task)):
-        entry(label)["rows"].append(row)
-    mark = review.marks.get(task)
-    is_gold = mark is not None and data.kind_spec.is_whole(mark)
-    answer = entry(mark if is_gold else estimates.answer[task])
-    own_row = int(estimates.answer_row[task] - rows.start)
-    is_merged = not answer["rows"] and not is_gold and not estimates.is_gold[task]
+def describe_task(review: Review, model: Estimator, code: int) -> dict[str, Any]:
+    marks = review.marks
+    task = TaskView(model, code, marks)
+    kind, embedding = task.kind, review.embedding(task.id, model)
+    labels = [
+        {
+            "index": index,
+            "drawing": kind.drawing(label, task.source),
+            "text": kind.to_text(label),
+            "rows": rows,
+        }
+        for index, (label, rows, _) in enumerate(task.distinct)
+    ]
+    answer = [each.is_answer for each in task.distinct].index(True)
+    is_merged = not (task.distinct[answer].rows or task.is_gold or model.estimates_.is_gold[code])
     return {
-        "code": task,
-        "id": str(name),
-        "source": _describe_source(source),
-        "labels": list(labels.values()),
-        "workers": coded.layout.worker[rows],
-        "errors": estimates.error[rows],
+        "code": code,
+        "id": str(task.id),
+        "source": _describe_source(task.source),
+        "labels": labels,
+        "workers": task.workers,
+        "errors": task.errors,
         "points": embedding.points,
-        "confidence": estimates.confidence[task],
-        "tie": estimates.tie[task],
-        "answer": answer["index"],
-        "answerAt": own_row if own_row in answer["rows"] else embedding.answer,
-        "goldAt": embedding.gold if is_gold else None,
-        "goldTokens": [] if mark is None or is_gold else [at for at, tag in enumerate(mark) if tag],
-        "unsaved": any(coded.task_code(other) == task for other in review.unsaved),
-        "contributions": _describe_contributions(model, name) if is_merged else [],
+        "confidence": task.confidence,
+        "tie": task.tie,
+        "answer": answer,
+        "answerAt": embedding.answer if task.picked is None else task.picked,
+        "goldAt": embedding.gold if task.is_gold else None,
+        "goldTokens": [] if task.is_gold else [at for at, tag in enumerate(marks.get(code, ())) if tag],
+        "unsaved": task.id in review.unsaved,
+        "contributions": _describe_contributions(model, task.id) if is_merged else [],
     }
 
 
@@ -70,10 +63,7 @@ def _describe_contributions(model: Estimator, task: Any) -> list[tuple[int | Non
     return [(worker_code(worker), weight, words) for worker, weight, words in parts]
 
 
-def _describe_source(source: Any) -> dict[str, Any]:
-    given = {
-        key: value for key, value in source.items() if not (pd.api.types.is_scalar(value) and pd.isna(value))
-    }
+def _describe_source(given: Source) -> dict[str, Any]:
     facts = [(str(key), str(value)[:300]) for key, value in given.items() if key not in _DRAWN]
     described: dict[str, Any] = {"facts": facts[:_MOST_FACTS]}
     if "text" in given:

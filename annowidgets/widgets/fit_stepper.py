@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import traitlets
 
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.models.core.arrays import FloatArray
-from annowidgets.report.pieces import worker_rows
 from annowidgets.report.rendering import fragment
 from annowidgets.review.changes import changed_tasks, describe_changes
-from annowidgets.views.label import source_text
+from annowidgets.views.task import TaskView
+from annowidgets.views.worker import ranked_workers, worker_table
 from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.fit_stepper_panels import class_panel, embedding_panel, lesson, skill_bars
 
@@ -22,12 +21,6 @@ STEPS_AHEAD = 60
 """Computed at once, so that the whole curve shows. Later steps, and PyMC's, wait until they are asked for."""
 MOST_WORKERS = 20
 MOST_TASKS = 200
-
-
-class Moment(NamedTuple):
-    stage: str
-    iteration: int
-    snapshot: Callable[[], Any]
 
 
 class FitStepper(Widget):
@@ -45,16 +38,17 @@ class FitStepper(Widget):
                 'FitStepper takes an estimator first, such as aw.MAS(inference="em"), then the data.'
             )
         self._fit = estimator.iter_fit(data, true_labels)
-        self._moments: list[Moment] = []
+        self._stages: list[str] = []
+        self._snapshots: list[Callable[[], Estimator]] = []
         self._finished = self._before_compiling = False
-        self._at = lru_cache(maxsize=6)(lambda step: self._moments[step].snapshot())
+        self._at = lru_cache(maxsize=6)(lambda step: self._snapshots[step]())
         self._advance(STEPS_AHEAD, compiling=False)
         self._advance(1)
-        first, last = self._at(0), self._at(len(self._moments) - 1)
-        busiest = np.argsort(-last.workers_["n_labels"].to_numpy(), kind="stable")[:MOST_WORKERS]
-        self._workers = busiest[np.argsort(-last.estimates_.skill[busiest], kind="stable")]
-        self._tasks = _telling_tasks(first, last)
-        self._step, self._task, self._worker = 0, self._tasks[0], int(self._workers[-1])
+        first, last = self._at(0), self._at(len(self._stages) - 1)
+        busiest = worker_table(last).sort_values("n_labels", ascending=False, kind="stable")[:MOST_WORKERS]
+        self._workers = busiest.sort_values("place", kind="stable").index.tolist()
+        self._tasks = _most_changed_tasks(first, last)
+        self._step, self._task, self._worker = 0, self._tasks[0], self._workers[-1]
         self._points: FloatArray | None = None
         super().__init__(_frame=self._draw())
 
@@ -74,7 +68,7 @@ class FitStepper(Widget):
         self._advance(int(step) + 1)
         # One more tells whether this is the last, unless that would mean waiting for the compiler.
         self._advance(int(step) + 2, compiling=False)
-        self._step = min(int(step), len(self._moments) - 1)
+        self._step = min(int(step), len(self._stages) - 1)
         self._frame = self._draw()
         self.update_still()
 
@@ -92,7 +86,6 @@ class FitStepper(Widget):
         curve = [
             (at / max(len(losses) - 1, 1), (loss - min(losses)) / span) for at, loss in enumerate(losses)
         ]
-        shown = set(self._workers.tolist())
         return fragment(
             "stepper.html",
             name=repr(self.model),
@@ -100,54 +93,54 @@ class FitStepper(Widget):
             lesson=self._lesson(),
             losses=losses,
             curve=curve,
-            workers=[row for row in worker_rows(self.model) if row.code in shown],
+            workers=[row for row in ranked_workers(self.model).itertuples() if row.Index in self._workers],
         )
 
     def _advance(self, n_steps: int, compiling: bool = True) -> None:
         """Runs the fit until it has so many steps to show, or ends; or, if need be, is about to compile."""
-        while not self._finished and len(self._moments) < n_steps:
+        while not self._finished and len(self._stages) < n_steps:
             if self._before_compiling and not compiling:
                 return
             step = next(self._fit, None)
-            self._finished, self._before_compiling = (
-                step is None,
-                step is not None and step.stage == "compiling",
-            )
+            self._finished = step is None
+            self._before_compiling = step is not None and step.stage == "compiling"
             if step is not None and step.snapshot is not None:
-                self._moments.append(Moment(step.stage, step.iteration, step.snapshot))
+                self._stages.append(step.stage)
+                self._snapshots.append(step.snapshot)
 
     def _losses(self) -> list[float]:
         """As far as they have been computed. A stage that starts its own history gets its own curve."""
-        so_far, latest = self.model.loss_history_, self._at(len(self._moments) - 1).loss_history_
+        so_far, latest = self.model.loss_history_, self._at(len(self._stages) - 1).loss_history_
         if latest[: len(so_far)] == so_far:
             return latest
-        stage = self._moments[self._step].stage
-        return self._at(max(at for at, each in enumerate(self._moments) if each.stage == stage)).loss_history_
+        stage = self._stages[self._step]
+        return self._at(max(at for at, each in enumerate(self._stages) if each == stage)).loss_history_
 
     def _title(self) -> str:
-        total = f"{len(self._moments)}{'' if self._finished else '+'}"
-        return f"Step {self._step + 1} of {total} · {self._moments[self._step].stage.upper()}"
+        total = f"{len(self._stages)}{'' if self._finished else '+'}"
+        return f"Step {self._step + 1} of {total} · {self._stages[self._step].upper()}"
 
     def _lesson(self) -> str:
-        is_last = self._step == len(self._moments) - 1
-        text = lesson(self.model, self._moments[self._step].stage, is_first=self._step == 0)
+        is_last = self._step == len(self._stages) - 1
+        text = lesson(self.model, self._stages[self._step], is_first=self._step == 0)
         if is_last and self._before_compiling:
             return f"{text} The next step compiles the PyMC model, which can take half a minute."
         return f"{text} The fit ends here." if is_last and self._finished else text
 
     def _draw(self) -> bytes:
         model, before = self.model, self._at(max(self._step - 1, 0))
-        data, ends = model.data_, (self._at(0), self._at(len(self._moments) - 1))
-        if isinstance(model, ClassEstimator):
-            panel = {"classes": class_panel(model, self._task, self._worker)}
+        data, ends = model.data_, (self._at(0), self._at(len(self._stages) - 1))
+        task = TaskView(model, self._task)
+        if hasattr(model, "beliefs_"):
+            panel = {"classes": class_panel(task, self._worker)}
         else:
-            embedding, self._points = embedding_panel(model, self._task, self._points)
+            embedding, self._points = embedding_panel(task, self._points)
             panel = {"embedding": embedding}
         changes = describe_changes(before, model, len(changed_tasks(before, model)))
         return pack(
             {
                 "step": self._step,
-                "n_steps": len(self._moments),
+                "n_steps": len(self._stages),
                 "finished": self._finished,
                 "compiles_next": self._before_compiling,
                 "title": self._title(),
@@ -158,15 +151,15 @@ class FitStepper(Widget):
                 "workers": skill_bars(self._workers, model, before, ends),
                 "n_workers": data.coded.layout.n_workers,
                 "worker": self._worker,
-                "tasks": [(task, str(data.coded.tasks[task])) for task in self._tasks],
+                "tasks": [(code, str(data.coded.tasks[code])) for code in self._tasks],
                 "task": self._task,
-                "source": source_text(data, data.coded.tasks[self._task]),
+                "source": task.text,
                 **panel,
             }
         )
 
 
-def _telling_tasks(first: Estimator, last: Estimator) -> list[int]:
+def _most_changed_tasks(first: Estimator, last: Estimator) -> list[int]:
     """Tasks whose answer the fit changes come first; among them, those whose labels it re-scores most."""
     layout = last.data_.coded.layout
     moved = np.bincount(layout.task, np.abs(last.estimates_.error - first.estimates_.error))

@@ -11,11 +11,10 @@ from annowidgets.analysis.embedding import embed_task
 from annowidgets.cards import Cards, has_cards
 from annowidgets.data.items import Items
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.class_based import ClassEstimator
-from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.estimators.mas import MAS
-from annowidgets.kinds.depiction import clip
-from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import FloatArray
+from annowidgets.views.task import TaskView
+from annowidgets.views.worker import worker_table
 
 MOST_CLUSTERS = 6
 MOST_CLASSES = 50
@@ -38,85 +37,55 @@ def lesson(model: Estimator, stage: str, is_first: bool) -> str:
             "E-step: each task's truth moves towards the labels of the workers who are trusted. "
             "M-step: workers who lie far from the truths are trusted less."
         )
-    if not isinstance(model, ClassEstimator):
-        return f"{type(model).__name__} scores the labels from the distances between them."
+    if not hasattr(model, "beliefs_"):
+        basis = " from the distances between them" if hasattr(model, "distances_") else ""
+        return f"{type(model).__name__} scores the labels{basis}."
     if is_first:
         return "The start: every worker has an equal vote."
-    learnt = "confusions and clusters" if isinstance(model, ClusteringDawidSkene) else "confusions"
+    learnt = "confusions and clusters" if hasattr(model, "clusters_of") else "confusions"
     return (
         f"M-step: each worker's {learnt} are counted against the likely truth. "
         "E-step: with those, the votes are weighed again."
     )
 
 
-def skill_bars(
-    workers: IntArray, model: Estimator, before: Estimator, ends: Sequence[Estimator]
-) -> list[dict[str, Any]]:
+def skill_bars(workers: list[int], model: Estimator, before: Estimator, ends: Sequence[Estimator]) -> Any:
     """The scale is set by the fit's `ends`, so that it holds still from step to step."""
     known = np.concatenate([each.estimates_.skill[workers] for each in ends])
     span = float(np.ptp(known)) or 1.0
     now, earlier = (
-        np.clip(0.1 + 0.85 * (each.estimates_.skill - known.min()) / span, 0, 1) for each in (model, before)
+        0.1 + 0.85 * (each.estimates_.skill[workers] - known.min()) / span for each in (model, before)
     )
-    standing = model.skills_.rank(pct=True).to_numpy()
-    return [
-        {
-            "code": worker,
-            "name": str(model.data_.coded.workers[worker]),
-            "skill": model.estimates_.skill[worker],
-            "now": now[worker],
-            "before": earlier[worker],
-            "standing": standing[worker],
-        }
-        for worker in workers.tolist()
-    ]
+    bars = worker_table(model).loc[workers, ["name", "skill", "standing"]]
+    return bars.assign(code=workers, now=now.clip(0, 1), before=earlier.clip(0, 1)).to_dict("records")
 
 
-def embedding_panel(
-    model: Estimator, task: int, previous: FloatArray | None
-) -> tuple[dict[str, Any], FloatArray]:
+def embedding_panel(task: TaskView, previous: FloatArray | None) -> tuple[dict[str, Any], FloatArray]:
     """Also returns the points, for the next step to be aligned to."""
-    data, estimates = model.data_, model.estimates_
-    picture, rows = embed_task(model, task, previous=previous), data.coded.layout.rows(task)
-    standing = model.skills_.rank(pct=True).to_numpy()
-    labels = [
-        {
-            "worker": str(data.coded.workers[worker]),
-            "standing": standing[worker],
-            "at": point,
-            "error": error,
-            "text": clip(data.kind_spec.to_text(label)),
-        }
-        for worker, point, error, label in zip(
-            data.coded.layout.worker[rows],
-            picture.points.tolist(),
-            estimates.error[rows],
-            data.coded.labels_of(task),
-            strict=True,
-        )
-    ]
-    answer_row = int(estimates.answer_row[task])
-    answer = answer_row - rows.start if answer_row >= 0 else picture.answer
+    picture = embed_task(task.model, task.code, previous=previous)
+    labels = task.label_table().assign(at=picture.points.tolist()).to_dict("records")
+    answer = picture.answer if task.picked is None else task.picked
     return {"labels": labels, "answer": answer, "gold": picture.gold}, picture.points
 
 
-def class_panel(model: ClassEstimator, task: int, worker: int) -> dict[str, Any]:
+def class_panel(task: TaskView, worker: int) -> dict[str, Any]:
+    model: Any = task.model
     items, name = model.items_, model.data_.coded.workers[worker]
-    own = np.flatnonzero(items.task == task)
+    own = np.flatnonzero(items.task == task.code)
     probabilities = model.probas_.iloc[own]
     if probabilities.shape[1] > MOST_CLASSES:
         probabilities = probabilities[probabilities.max().nlargest(MOST_CLASSES).index]
     if items.are_tokens:
         words = [items.words[item] if items.words else f"token {at + 1}" for at, item in enumerate(own)]
     else:
-        words = [str(model.data_.coded.tasks[task])]
+        words = [str(task.id)]
     return {
         "names": probabilities.columns.astype(str).tolist(),
         "items": [
             {"name": word, "votes": _votes(items, int(item)), "probabilities": row}
             for word, item, row in zip(words, own, probabilities.to_numpy().round(4).tolist(), strict=True)
         ],
-        "confusion": vars(Cards(model).card(name).confusion) if has_cards(model.data_) else None,
+        "confusion": vars(Cards(model).confusion(name)) if has_cards(model.data_) else None,
         "clusters": _mistake_clusters(model, name),
     }
 
@@ -126,8 +95,8 @@ def _votes(items: Items, item: int) -> str:
     return ", ".join(f"{count} {label}" for label, count in given.most_common(4))
 
 
-def _mistake_clusters(model: ClassEstimator, worker: Any) -> list[dict[str, Any]]:
-    if not isinstance(model, ClusteringDawidSkene) or not model.features_.names:
+def _mistake_clusters(model: Any, worker: Any) -> list[dict[str, Any]]:
+    if not hasattr(model, "clusters_of") or not model.features_.names:
         return []
     own = model.clusters_[model.clusters_["worker"] == worker]
     mistakes = own[~own["category"].astype(str).map(_IS_CORRECT.fullmatch).astype(bool)]

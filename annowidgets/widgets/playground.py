@@ -11,6 +11,8 @@ from annowidgets.analysis.embedding import embed_task
 from annowidgets.errors import InputError
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.report.rendering import fragment
+from annowidgets.views.task import TaskView
+from annowidgets.views.worker import worker_table
 from annowidgets.widgets.base import Widget, pack
 from annowidgets.widgets.playground_trial import N_SCORED, N_TASKS, Trial
 from annowidgets.widgets.still import WithStill
@@ -141,39 +143,34 @@ class Playground(WithStill, ipywidgets.VBox):  # type: ignore[misc]
         self.update_still()
 
     def _draw(self) -> None:
-        trial = self._trial
-        task = trial.telling_task() if self._view.task is None else self._view.task
-        coded, standing = trial.crowd.data.coded, trial.mas.skills_.rank(pct=True).to_numpy()
-        workers = coded.layout.worker[coded.layout.rows(task)]
-        key = (self._seed, task, len(workers))
+        trial, workers = self._trial, worker_table(self._trial.mas)
+        code = trial.most_instructive_task() if self._view.task is None else self._view.task
+        task = TaskView(trial.mas, code)
+        key = (self._seed, code, len(task.labels))
         previous = self._points[1] if self._points[0] == key else None
-        picture = embed_task(trial.mas, task, trial.truth[task], previous)
+        picture = embed_task(trial.mas, code, trial.truth[code], previous)
         self._points = (key, picture.points)
-        labels = [
-            {
-                "worker": coded.workers[worker],
-                "habit": trial.habits[worker],
-                "standing": standing[worker],
-                "text": text,
-                "quality": trial.quality[task][at],
-                "at": picture.points[at].tolist(),
-                "picked_by": [name for name, picks in trial.picks.items() if picks[task] == at],
-            }
-            for at, (worker, text) in enumerate(zip(workers, coded.labels_of(task), strict=True))
+        labels = task.label_table().drop(columns="error")
+        labels["picked_by"] = [
+            [name for name in trial.picks if trial.picks[name][code] == at] for at in labels.index
         ]
+        labels = labels.assign(
+            habit=trial.habits[task.workers], quality=trial.quality[code], at=picture.points.tolist()
+        )
+        names, standing = workers["name"].tolist(), workers["standing"].to_numpy()
         self._view._frame = pack(
             {
                 "commentary": trial.commentary(),
                 "methods": [{"name": name, "score": score} for name, score in trial.scores.items()],
                 "random_pick": trial.random_pick,
                 "best_pick": trial.best_pick,
-                "workers": {"names": coded.workers.tolist(), "habits": trial.habits, "standing": standing},
+                "workers": {"names": names, "habits": trial.habits, "standing": standing},
                 "key": str(key),
-                "task": task,
+                "task": code,
                 "n_tasks": N_SCORED,
-                "source": trial.crowd.data.source(coded.tasks[task])["text"],
-                "truth": trial.truth[task],
+                "source": task.text,
+                "truth": trial.truth[code],
                 "truth_at": picture.gold,
-                "labels": labels,
+                "labels": labels.to_dict("records"),
             }
         )

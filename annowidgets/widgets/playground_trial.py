@@ -54,7 +54,7 @@ class Trial:
         self.random_pick = float(np.mean([own.mean() for own in self.quality]))
         self.best_pick = float(np.mean([own.max() for own in self.quality]))
 
-    def telling_task(self) -> int:
+    def most_instructive_task(self) -> int:
         """Where both the vote and SAD miss a good label. Gold moves neither, so it stays the same task."""
         best = np.array([own.max() for own in self.quality])
         return int(np.argmax(best - self.by_task[["Vote", "SAD"]].max(axis=1).to_numpy()))

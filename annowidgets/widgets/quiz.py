@@ -8,11 +8,11 @@ import pandas as pd
 import traitlets
 
 from annowidgets.cards.quiz import WorkerQuiz, make_quiz
-from annowidgets.cards.records import Cluster, Example
 from annowidgets.errors import InputError
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.readers import read_gold
 from annowidgets.report.rendering import fragment
+from annowidgets.views.card import Cluster, Example
 from annowidgets.widgets.base import Widget, pack
 
 PUBLISHED = {"list": 0.518, "cluster": 0.616}

@@ -6,7 +6,6 @@ import pandas as pd
 import traitlets
 
 from annowidgets.estimators.base import Estimator
-from annowidgets.report.pieces import most_mistaken
 from annowidgets.report.rendering import fragment
 from annowidgets.review.review import Review
 from annowidgets.widgets.base import Widget, pack
@@ -56,7 +55,7 @@ class WorkerCards(Widget):
 
     def static_html(self) -> str:
         cards, workers = self._backend.current, self.review.data.coded.workers
-        shown = [cards.card(workers[code]) for code in most_mistaken(cards, CARDS_IN_STILL)]
+        shown = [cards.card(workers[code]) for code in cards.most_mistaken(CARDS_IN_STILL)]
         return fragment("cards.html", cards=shown, unit=cards.unit, n_workers=len(workers))
 
     def close(self) -> None:

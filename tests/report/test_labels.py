@@ -2,14 +2,14 @@ import pandas as pd
 
 import annowidgets as aw
 from annowidgets.kinds.depiction import Frame
-from annowidgets.views.label import depict
+from annowidgets.views.task import TaskView
 
 
 def depicted(kind, label, **source):
     frame = pd.DataFrame({"task": [1, 1, 2, 2], "worker": ["a", "b"] * 2, "label": [label] * 4})
     tasks = pd.DataFrame([{"task": task, **source} for task in (1, 2)]) if source else None
     data = aw.Annotations(frame, kind, tasks)
-    return depict(data, 0, data.coded.labels_of(0)[0])
+    return TaskView(aw.SAD().fit(data), 0).depict()
 
 
 def marks(runs):

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 import annowidgets as aw
-from annowidgets.widgets.explorer_crowd import describe_overview, standing
+from annowidgets.analysis.ranking import places, standing
+from annowidgets.widgets.explorer_crowd import describe_overview
 from annowidgets.widgets.explorer_list import WINDOW
 from tests.widgets.packed import unpack
 
@@ -217,8 +218,8 @@ def test_a_large_overview_is_sampled_by_whole_tasks(explore):
 
 
 def test_equal_workers_stand_together():
-    assert standing(np.array([0.9, 0.1, 0.5, 0.5, 0.5])).tolist() == [1, 0, 0.5, 0.5, 0.5]
-    assert standing(np.array([0.3])).tolist() == [0.5]
+    assert standing(places(np.array([0.9, 0.1, 0.5, 0.5, 0.5]))).tolist() == [1, 0, 0.5, 0.5, 0.5]
+    assert standing(places(np.array([0.3]))).tolist() == [0.5]
 
 
 def test_the_last_frame_is_the_final_fit_after_many_quick_marks(explore):

@@ -92,11 +92,6 @@ class WorkerCard:
     """Findings, largest first; then the folded rest, largest first."""
     correct: tuple[Cluster, ...]
 
-
-@dataclass(frozen=True)
-class GoldMark:
-    """The arguments for `Review.mark_gold(task, label, token=token)`."""
-
-    task: Any
-    label: Any
-    token: int | None
+    @property
+    def findings(self) -> tuple[Cluster, ...]:
+        return tuple(cluster for cluster in self.mistakes if cluster.is_finding)

@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from annowidgets.cards.records import Example
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.features import Features, features_of
 from annowidgets.data.items import has_tokens, items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.class_based import ClassEstimator
-from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels
 from annowidgets.models.classes.votes import NO_GOLD
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
@@ -20,21 +17,18 @@ from annowidgets.models.core.codes import total_by
 from annowidgets.models.core.ragged import offsets, ranges
 from annowidgets.models.stats.findings import Cells
 
-_CONTEXT_TOKENS, _CONTEXT_CHARACTERS, _TEXT_CHARACTERS = 12, 80, 300
-
 
 def has_cards(data: Annotations) -> bool:
     """Cards are for classes, tags, and spans with their text."""
     return data.kind_spec.is_class or has_tokens(data)
 
 
-class Ledger:
+class JudgedLabels:
     """A *row* is one label in `items.votes`. `true` and `given` are types: B-PER and I-PER are both PER."""
 
     def __init__(self, model: Estimator) -> None:
-        _ = model.labels_
         self.model, self.data = model, model.data_
-        if isinstance(model, ClassEstimator):
+        if hasattr(model, "beliefs_") and hasattr(model, "items_"):
             self.items, beliefs = model.items_, model.beliefs_
             self.classes, self.best, gold = beliefs.classes, beliefs.best, beliefs.gold
             self.confidence = beliefs.of(beliefs.probability, np.arange(len(gold)), self.best)
@@ -48,21 +42,28 @@ class Ledger:
             raise InputError(
                 f"Worker cards are for classes, tags and spans with text, not {self.data.kind}.{remedy}"
             )
-        self.gold, self.votes = gold, self.items.votes
-        self.kinds, self.names = self.items.entity_types(self.classes)
+        self.gold, self.votes, self.workers = gold, self.items.votes, self.data.coded.workers.tolist()
+        self.type_of, self.names = self.items.entity_types(self.classes)
+        self.unit = "token" if self.items.are_tokens else "task"
         self.wrong = self.votes.label != self.best[self.votes.item]
 
     @cached_property
     def features(self) -> Features:
-        return (
-            self.model.features_ if isinstance(self.model, ClusteringDawidSkene) else features_of(self.data)
+        own = getattr(self.model, "features_", None)
+        return own if isinstance(own, Features) else features_of(self.data)
+
+    def shares_codes_with(self, other: "JudgedLabels") -> bool:
+        """Whether a code stands for the same item, type or feature in both."""
+        return self.items is other.items and (self.names, self.features.names) == (
+            other.names,
+            other.features.names,
         )
 
     def true(self, rows: IntArray) -> IntArray:
-        return self.kinds[self.best[self.votes.item[rows]]]
+        return self.type_of[self.best[self.votes.item[rows]]]
 
     def given(self, rows: IntArray) -> IntArray:
-        return self.kinds[self.votes.label[rows]]
+        return self.type_of[self.votes.label[rows]]
 
     def pattern(self, rows: IntArray) -> IntArray:
         return self.features.pattern[self.votes.item[rows]]
@@ -72,13 +73,27 @@ class Ledger:
         patterns, counts = np.unique(self.pattern(rows), return_counts=True)
         return counts @ self.features.table[patterns] / len(rows)
 
+    def confusion(self, worker: int, most: int) -> tuple[list[str], IntArray]:
+        """Type names, and counts by true and given type. Past `most` types, the rarest are one, "other"."""
+        rows = self.rows_of(worker)
+        names, true, given = self.names, self.true(rows), self.given(rows)
+        if len(names) > most:
+            use = np.bincount(np.append(true, given), minlength=len(names))
+            kept = np.sort(np.argsort(-use, kind="stable")[: most - 1])
+            place = np.full(len(names), len(kept))
+            place[kept] = np.arange(len(kept))
+            names, true, given = [*(names[code] for code in kept), "other"], place[true], place[given]
+        return names, np.bincount(true * len(names) + given, minlength=len(names) ** 2).reshape(
+            len(names), -1
+        )
+
     def rows_of(self, worker: int) -> IntArray:
         order, starts = self._by_worker
         return order[starts[worker] : starts[worker + 1]]
 
     def clusters(self, rows: IntArray, as_one_worker: bool = False) -> IntArray:
         """A code for each label's mixture cluster: the model's own, or else clustered after aggregation."""
-        if isinstance(self.model, ClusteringDawidSkene) and not as_one_worker:
+        if hasattr(self.model, "clusters_of") and not as_one_worker:
             category, cluster = self.model.clusters_of(rows)
         else:
             category = Categories(len(self.names)).of_labels(0 * rows, self.true(rows), self.given(rows))
@@ -87,7 +102,7 @@ class Ledger:
 
     def cells(self, rows: IntArray, for_team: bool = False) -> tuple[Cells, IntArray]:
         """These labels counted for the search, with the other workers' on the same items; each one's cell."""
-        votes, n_kinds = self.votes, len(self.names)
+        votes, n_types = self.votes, len(self.names)
         peers, weight = rows[:0], self._decisions(rows)
         if for_team:
             weight = weight / votes.n_voters[votes.item[rows]]
@@ -96,16 +111,16 @@ class Ledger:
             peers = order[ranges(starts[items], starts[items + 1] - starts[items])]
             peers = peers[votes.worker[peers] != votes.worker[rows[0]]]
         both = np.concatenate([rows, peers])
-        key = ((self.pattern(both) * n_kinds + self.true(both)) * n_kinds + self.given(both)) * 2
+        key = ((self.pattern(both) * n_types + self.true(both)) * n_types + self.given(both)) * 2
         keys, cell = np.unique(key + self._is_own_mistake(both), return_inverse=True)
         own, theirs, pair = cell[: len(rows)], cell[len(rows) :], keys // 2
-        true, features = pair // n_kinds % n_kinds, self.features.table[pair // n_kinds**2]
+        true, features = pair // n_types % n_types, self.features.table[pair // n_types**2]
         if self.items.are_tokens:
             # The entity's type is a feature too, after the others: some workers miss just one.
-            features = np.hstack([features, true[:, None] == np.arange(1, n_kinds)])
+            features = np.hstack([features, true[:, None] == np.arange(1, n_types)])
         counts = [total_by(own, size, len(keys)) for size in (votes.weight[rows], weight)]
         others = total_by(theirs, votes.weight[peers], len(keys))
-        return Cells(true, pair % n_kinds, keys % 2 == 1, features, counts[0], counts[1], others), own
+        return Cells(true, pair % n_types, keys % 2 == 1, features, counts[0], counts[1], others), own
 
     def _is_own_mistake(self, rows: IntArray) -> BoolArray:
         """Wrong, unless it is B for I or the reverse only because the token before has the wrong type."""
@@ -124,47 +139,9 @@ class Ledger:
         run = np.cumsum(~(follows & self.items.inside(self.classes)[tag])) - 1
         return weight / np.bincount(run)[run]
 
-    def word(self, row: int) -> str:
-        item = int(self.votes.item[row])
-        if self.items.are_tokens:
-            return (self.items.words and self.items.words[item]) or f"token {self.items.position[item]}"
-        task = self.data.coded.tasks[item]
-        text = str(self.data.source(task).get("text", task))
-        return text if len(text) <= _TEXT_CHARACTERS else text[: _TEXT_CHARACTERS - 1] + "…"
-
-    def example(self, row: int) -> Example:
-        items, item = self.items, int(self.votes.item[row])
-        task = plain(self.data.coded.tasks[items.task[item]])
-        before, after = self._context(item, task)
-        return Example(
-            id=int(row),
-            task=task,
-            worker=plain(self.data.coded.workers[self.votes.worker[row]]),
-            position=int(items.position[item]) if items.are_tokens else None,
-            offsets=items.bounds[item] if items.bounds else None,
-            before=before,
-            word=self.word(row),
-            after=after,
-            given=str(self.classes[self.votes.label[row]]),
-            inferred=str(self.classes[self.best[item]]),
-            confidence=float(self.confidence[item]),
-            is_mistake=bool(self.wrong[row]),
-            is_gold=bool(self.gold[item] != NO_GOLD),
-        )
-
-    def _context(self, item: int, task: Any) -> tuple[str, str]:
-        items = self.items
-        if items.starts is None or items.words is None:
-            return "", ""
-        if items.bounds is not None:
-            text, (start, end) = self.data.source(task)["text"], items.bounds[item]
-            first, last = max(start - _CONTEXT_CHARACTERS, 0), end + _CONTEXT_CHARACTERS
-            return "…" * (first > 0) + text[first:start], text[end:last] + "…" * (last < len(text))
-        start, end = items.starts[items.task[item] : items.task[item] + 2].tolist()
-        first, last = max(item - _CONTEXT_TOKENS, start), min(item + 1 + _CONTEXT_TOKENS, end)
-        before = ["…"] * (first > start) + items.words[first:item]
-        after = items.words[item + 1 : last] + ["…"] * (last < end)
-        return " ".join([*before, ""]), " ".join(["", *after])
+    def task_of(self, item: int) -> Any:
+        task = self.data.coded.tasks[self.items.task[item]]
+        return task.item() if isinstance(task, np.generic) else task
 
     @cached_property
     def _by_worker(self) -> tuple[IntArray, IntArray]:
@@ -173,11 +150,6 @@ class Ledger:
     @cached_property
     def _by_item(self) -> tuple[IntArray, IntArray]:
         return _grouped(self.votes.item)
-
-
-def plain(value: Any) -> Any:
-    """An id as a Python value."""
-    return value.item() if isinstance(value, np.generic) else value
 
 
 def _grouped(codes: IntArray) -> tuple[IntArray, IntArray]:

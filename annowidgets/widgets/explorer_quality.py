@@ -13,7 +13,7 @@ _REST_PER_FLAG_SECOND = 10
 """On large data the flags take a second or more, so they wait for a real pause in the marking."""
 
 
-class Findings:
+class QualityPublisher:
     """Hands `Findings` (js/explorer/records.ts) to `publish`, from a thread that ends when they are out."""
 
     def __init__(self, review: Review, publish: Callable[[dict[str, Any]], None]) -> None:

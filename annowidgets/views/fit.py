@@ -1,0 +1,20 @@
+"""A fit as a whole, as the report, a model's summary and the explorer's still view open with it."""
+
+from typing import Any
+
+from annowidgets.estimators.base import Estimator
+from annowidgets.views.worker import ranked_workers
+
+
+def fit_view(model: Estimator) -> dict[str, Any]:
+    """The headline `figures` by their captions, the model's name and `notes`, and the ranked `workers`."""
+    layout = model.data_.coded.layout
+    figures = {
+        f"labels ({model.data_.kind})": f"{layout.n_labels:,}",
+        "tasks": f"{layout.n_tasks:,}",
+        "workers": f"{layout.n_workers:,}",
+        "tasks with gold": f"{len(model.gold_.labels):,}",
+        "mean confidence": f"{model.estimates_.confidence.mean():.0%}",
+    }
+    workers = list(ranked_workers(model).itertuples())
+    return {"figures": figures, "model_name": type(model).__name__, "notes": model.notes_, "workers": workers}
