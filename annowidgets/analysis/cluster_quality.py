@@ -12,8 +12,8 @@ from annowidgets.data.items import items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.estimators.settings import check_count
-from annowidgets.models.classes import categories
-from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels, joint_codes
+from annowidgets.models.classes.categories import Categories, cluster_labels, joint_codes, same_cluster_f1
+from annowidgets.models.classes.mixtures import Clustering
 from annowidgets.models.classes.votes import NO_GOLD
 
 PRINTED = {1000: (0.912, 0.926), 10000: (0.861, 0.880), None: (0.853, 0.876)}
@@ -35,12 +35,12 @@ def pair_f1(
         raise InputError(f"pair_f1 scores a ClusteringDawidSkene's clusters, not a {type(model).__name__}.")
     items, features = model.items_, model.features_
     true, classes = items.encode(model.data_, match_gold(model.data_, truth).labels)
-    votes, (kinds, names) = items.votes, items.entity_types(classes)
+    votes, (types, names) = items.votes, items.entity_types(classes)
     if not len(rows := np.flatnonzero(true[votes.item] != NO_GOLD)):
         raise InputError("None of the tasks has a true label. Give truth as a Series or dict by task.")
     found = joint_codes(*model.clusters_of(np.arange(len(votes.item))))[rows]
     worker, pattern = votes.worker[rows], features.pattern[votes.item[rows]]
-    true, given = kinds[true[votes.item[rows]]], kinds[votes.label[rows]]
+    true, given = types[true[votes.item[rows]]], types[votes.label[rows]]
     category, wrong = Categories(len(names)).of_labels(worker, true, given), true != given
 
     # Labels that are alike in every respect are scored once, with their count.
@@ -53,7 +53,7 @@ def pair_f1(
     for seed in np.random.default_rng(random_state).integers(2**31, size=n_trials).tolist():
         cluster = cluster_labels(category, pattern, patterns, Clustering(n_clusters, 1, seed), count=count)
         columns = worker, joint_codes(category, cluster), found, count
-        scores.append((categories.pair_f1(*columns), categories.pair_f1(*(each[wrong] for each in columns))))
+        scores.append((same_cluster_f1(*columns), same_cluster_f1(*(each[wrong] for each in columns))))
     return pd.DataFrame(scores, columns=["all", "mistakes"]).rename_axis("trial")
 
 

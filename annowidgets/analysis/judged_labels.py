@@ -10,7 +10,8 @@ from annowidgets.data.features import Features, features_of
 from annowidgets.data.items import has_tokens, items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels
+from annowidgets.models.classes.categories import Categories, cluster_labels
+from annowidgets.models.classes.mixtures import Clustering
 from annowidgets.models.classes.votes import NO_GOLD
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.models.core.codes import total_by

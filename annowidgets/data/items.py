@@ -15,8 +15,7 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.kinds.tags import continues, entity_type, is_inside, repair, spans_to_tags, tags_to_spans
 from annowidgets.kinds.tokens import UNSPACED
-from annowidgets.models.classes.chains import Chains
-from annowidgets.models.classes.em import Sequences
+from annowidgets.models.classes.chains import Chains, Sequences
 from annowidgets.models.classes.votes import NO_GOLD, Votes
 from annowidgets.models.core.arrays import BoolArray, IntArray, ObjectArray
 from annowidgets.models.core.ragged import lengths, offsets, owners, ranges

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,16 @@ import pandas as pd
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.data.items import Items, items_of
 from annowidgets.estimators.base import Estimator, Step
-from annowidgets.estimators.beliefs import Beliefs
-from annowidgets.models.classes.dawid_skene import PRIOR_LABELS, parameters_from, prior_counts, sums_of
+from annowidgets.models.classes.beliefs import Beliefs
+from annowidgets.models.classes.corrections import ClassCorrections
+from annowidgets.models.classes.dawid_skene import ExpectedCounts, count_confusions, maximise, prior_counts
 
 
 class ClassEstimator(Estimator):
     kind: str | None
     beliefs_: Beliefs
+
+    _corrections: ClassVar[ClassCorrections] = ClassCorrections()
 
     def iter_fit(self, data: Any, true_labels: Any = None, previous: Self | None = None) -> Iterator[Step]:
         if self.kind is None and isinstance(data, pd.DataFrame) and _holds_plain_classes(data):
@@ -74,23 +77,24 @@ class ClassEstimator(Estimator):
         classes, beliefs = self._classes, self.beliefs_
         votes = replace(self.items_.votes, n_classes=len(classes))
         if beliefs.candidates is None:
-            sums = sums_of(votes, beliefs.dense(beliefs.posterior))
-            errors = np.exp(parameters_from(sums, prior_counts(sums)).log_confusions).T.reshape(
-                -1, len(classes)
-            )
-            worker, label = np.divmod(np.arange(len(errors)), len(classes))
-        else:
-            cells, cell = np.unique(votes.worker * len(classes) + votes.label, return_inverse=True)
-            worker, label = np.divmod(cells, len(classes))
-            skill, true = self.estimates_.skill[worker, None], beliefs.best[votes.item]
-            right = label[:, None] == np.arange(len(classes))
-            errors = PRIOR_LABELS * np.where(right, skill, (1 - skill) / (len(classes) - 1))
-            totals = np.full((votes.n_workers, len(classes)), PRIOR_LABELS)
-            np.add.at(errors, (cell, true), votes.weight)
-            np.add.at(totals, (votes.worker, true), votes.weight)
-            errors /= totals[worker]
+            counts = count_confusions(votes, beliefs.dense(beliefs.posterior))
+            return self._error_table(counts, self.data_.coded.workers, classes)
+        cells, cell = np.unique(votes.worker * len(classes) + votes.label, return_inverse=True)
+        worker, label = np.divmod(cells, len(classes))
+        skill, true = self.estimates_.skill[worker, None], beliefs.best[votes.item]
+        right, n_prior = label[:, None] == np.arange(len(classes)), self._corrections.prior_labels
+        errors = n_prior * np.where(right, skill, (1 - skill) / (len(classes) - 1))
+        totals = np.full((votes.n_workers, len(classes)), n_prior)
+        np.add.at(errors, (cell, true), votes.weight)
+        np.add.at(totals, (votes.worker, true), votes.weight)
+        errors /= totals[worker]
         index = pd.MultiIndex.from_arrays([self.data_.coded.workers[worker], classes[label]])
         return pd.DataFrame(errors, index=index.set_names(["worker", "label"]), columns=classes, copy=False)
+
+    def _error_table(self, counts: ExpectedCounts, workers: pd.Index, classes: pd.Index) -> pd.DataFrame:
+        errors = np.exp(maximise(counts, prior_counts(counts, self._corrections)).log_confusions)
+        index = pd.MultiIndex.from_product([workers, classes], names=["worker", "label"])
+        return pd.DataFrame(errors.T.reshape(-1, len(classes)), index=index, columns=classes, copy=False)
 
     @property
     def _classes(self) -> pd.Index:

@@ -1,7 +1,6 @@
 """Nguyen, Lease and Wallace (2019): Dawid-Skene with clusters inside each worker's confusion categories."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,11 +14,11 @@ from annowidgets.data.items import Items, items_of
 from annowidgets.data.naming import category_name, describe
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.class_fit import ClassFit
 from annowidgets.estimators.dawid_skene import ConfusionEstimator
 from annowidgets.estimators.settings import check_choice, check_count
-from annowidgets.models.classes.categories import Assignment, Categories, Clustering, cluster_labels
-from annowidgets.models.classes.em import Clusters
+from annowidgets.models.classes.categories import Assignment, Categories, cluster_labels
+from annowidgets.models.classes.coupling import ClusterModel
+from annowidgets.models.classes.mixtures import Clustering
 from annowidgets.models.core.arrays import IntArray
 from annowidgets.models.core.codes import one_hot
 
@@ -84,17 +83,15 @@ class ClusteringDawidSkene(ConfusionEstimator):
 
         # The default form keeps the types while it fits, as they tell much about who is right.
         items = items_of(data) if self.form == "default" else shown
-        fit = ClassFit(data, gold.labels, items, shown, chained=self.form == "default")
-        if self.form != "baseline" and features.names and fit.shortlist is None:
-            kinds = (
-                np.sign(np.arange(len(items.classes)))
-                if shown.is_binary
-                else items.entity_types(items.classes)[0]
-            )
+        fit = self._class_fit(data, gold, items, chained=self.form == "default")
+        if self.form != "baseline" and features.names:
+            types = items.entity_types(items.classes)[0]
+            types = np.sign(np.arange(len(types))) if shown.is_binary else types
             paper, gibbs = self.form == "paper", self.e_step == "gibbs"
-            clusters = Clusters(kinds, features.pattern, features.sparse, self._clustering, paper, gibbs)
-            fit.problem = replace(fit.problem, clusters=clusters)
-        yield from self._run(data, gold, fit, previous, features.notes, features_=features)
+            fit.clusters = ClusterModel(
+                types, features.pattern, features.sparse, self._clustering, paper, gibbs
+            )
+        yield from self._run(data, gold, fit, previous, *features.notes, features_=features)
 
     def _check_settings(self) -> None:
         self._check_stopping()
@@ -130,14 +127,14 @@ class ClusteringDawidSkene(ConfusionEstimator):
     def _place(self, rows: IntArray) -> tuple[IntArray, IntArray]:
         """Each label's category and feature pattern."""
         items, beliefs = self.items_, self.beliefs_
-        votes, (kinds, names) = items.votes, items.entity_types(beliefs.classes)
-        true, given = kinds[beliefs.best[votes.item[rows]]], kinds[votes.label[rows]]
+        votes, (types, names) = items.votes, items.entity_types(beliefs.classes)
+        true, given = types[beliefs.best[votes.item[rows]]], types[votes.label[rows]]
         category = Categories(len(names)).of_labels(votes.worker[rows], true, given)
         return category, self.features_.pattern[votes.item[rows]]
 
     @cached_property
     def _joint_clusters(self) -> Assignment | None:
-        joint = self.warm_start_ and self.warm_start_.state.clusters
+        joint = self.warm_start_ and self.warm_start_.posterior.clusters
         # Gold of a class that nobody used changes how the categories are numbered.
         return joint.assignment if joint and len(self.beliefs_.classes) == len(self.items_.classes) else None
 

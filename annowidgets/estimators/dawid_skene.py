@@ -1,7 +1,6 @@
 """Dawid and Skene (1979): a confusion matrix for each worker, fitted with the true classes by EM."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -10,15 +9,18 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
+from annowidgets.data.items import Items
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.beliefs import estimates_of
 from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
-from annowidgets.estimators.class_fit import ClassFit, WarmStart
+from annowidgets.estimators.class_estimates import estimates_of
 from annowidgets.estimators.settings import check_choice, check_count, check_number
-from annowidgets.models.classes.em import State
+from annowidgets.models.classes.beliefs import skill_counts
+from annowidgets.models.classes.em import Iteration
+from annowidgets.models.classes.fit import ClassFit, WarmStart
+from annowidgets.models.classes.gold_trust import GoldSupport
 from annowidgets.models.core.arrays import FloatArray
-from annowidgets.wording import listed
+from annowidgets.wording import counted, listed
 
 
 class ConfusionEstimator(ClassEstimator):
@@ -32,33 +34,41 @@ class ConfusionEstimator(ClassEstimator):
         check_count("n_iter", self.n_iter, least=0)
         check_number("tol", self.tol)
 
-    def _run(
-        self,
-        data: Annotations,
-        gold: Gold,
-        fit: ClassFit,
-        previous: Self | None,
-        notes: tuple[str, ...],
-        **more: Any,
-    ) -> Iterator[Step]:
-        notes = (*fit.notes, *notes, *whole_label_notes(data, fit.items))
+    def _class_fit(self, data: Annotations, gold: Gold, items: Items, chained: bool = True) -> ClassFit:
+        sequences = items.sequences if items.are_tokens else None
+        return ClassFit(
+            items.votes, items.encode(data, gold.labels)[0], self._corrections, sequences, chained
+        )
 
-        def snapshot(state: State) -> "ConfusionEstimator":
-            beliefs = fit.beliefs(state.probability)
-            estimates = estimates_of(data, gold, fit.shown, beliefs, state.objectives, notes)
-            warm_start = WarmStart(state, fit.verdict.trusted) if state.objectives else None
+    def _run(
+        self, data: Annotations, gold: Gold, fit: ClassFit, previous: Self | None, *notes: str, **more: Any
+    ) -> Iterator[Step]:
+        items = self._items_of(data)
+        marks, classes = items.encode(data, gold.labels)
+        notes = (*_gold_notes(fit.support, items), *notes, *whole_label_notes(data, items))
+
+        def snapshot(iteration: Iteration) -> "ConfusionEstimator":
+            posterior = fit.posterior(iteration)
+            beliefs = fit.beliefs(posterior.probability, marks, classes, items.is_binary)
+            skills = skill_counts(items.votes, beliefs).skills(self._corrections)
+            estimates = estimates_of(data, gold, items, beliefs, skills, **self._progress(iteration, notes))
+            warm_start = WarmStart(posterior, fit.support.trusted) if iteration.objectives else None
             return self._fitted(data, gold, estimates, beliefs_=beliefs, warm_start_=warm_start, **more)
 
-        warm = fit.usable(vars(previous).get("warm_start_")) if self._continues(previous) else None
+        warm = fit.resumable(vars(previous).get("warm_start_")) if self._continues(previous) else None
         # A refit that starts afresh shows only its end, or the answers would flicker back to the vote.
         shows_all = warm is not None or not self._continues(previous)
-        state = State(fit.problem.start)
+        last = Iteration(None)
         if warm is None:
-            yield Step("vote", 0, partial(snapshot, state) if shows_all else None)
-        for state in fit.iterate(self.n_iter, float(self.tol), warm):
-            yield Step("em", len(state.objectives), partial(snapshot, state) if shows_all else None)
+            yield Step("vote", 0, partial(snapshot, last) if shows_all else None)
+        for last in fit.em(warm).iterate(self.n_iter, float(self.tol)):
+            yield Step("em", len(last.objectives), partial(snapshot, last) if shows_all else None)
         if not shows_all:
-            yield Step("em", len(state.objectives), partial(snapshot, state))
+            yield Step("em", len(last.objectives), partial(snapshot, last))
+
+    def _progress(self, iteration: Iteration, notes: tuple[str, ...] = ()) -> dict[str, Any]:
+        """The fields of `Estimates` that say how far the fit has come."""
+        return {"loss_history": iteration.objectives, "notes": notes}
 
     def _continues(self, previous: Self | None) -> bool:
         """Whether `previous` is a fit of this very model."""
@@ -111,15 +121,12 @@ class DawidSkene(ConfusionEstimator):
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
         self._check_stopping()
         check_choice("initial_error_strategy", self.initial_error_strategy, (None, "addition", "assign"))
-        items = self._items_of(data)
-        fit = ClassFit(data, gold.labels, items, items, chained=True)
-        if self._initial_error is not None:
-            table = self._initial_confusions(data, fit)
-            if self.initial_error_strategy == "addition":
-                fit.problem = replace(fit.problem, history=table)
-            else:
-                fit.problem = replace(fit.problem, first_confusions=table)
-        yield from self._run(data, gold, fit, previous, ())
+        fit = self._class_fit(data, gold, self._items_of(data))
+        if self._initial_error is not None and self.initial_error_strategy == "addition":
+            fit.added_confusions = self._initial_confusions(data, fit)
+        elif self._initial_error is not None:
+            fit.first_confusions = self._initial_confusions(data, fit)
+        yield from self._run(data, gold, fit, previous)
 
     def _dask_steps(self, frame: Any, true_labels: Any) -> Iterator[Step]:
         if self._initial_error is not None:
@@ -134,7 +141,7 @@ class DawidSkene(ConfusionEstimator):
         table, coded, key = self._initial_error, data.coded, data.kind_spec.key
         if self.initial_error_strategy is None:
             raise InputError("initial_error needs DawidSkene(initial_error_strategy='addition') or 'assign'.")
-        if fit.items.are_tokens or fit.shortlist is not None:
+        if fit.sequences or fit.shortlist:
             raise InputError(
                 "initial_error is for a few classes: these workers have no plain confusion matrix."
             )
@@ -159,3 +166,16 @@ class DawidSkene(ConfusionEstimator):
                 "Check its ids and classes; only 'addition' takes a table that lacks some workers."
             )
         return confusions
+
+
+def _gold_notes(support: GoldSupport, items: Items) -> tuple[str, ...]:
+    if support.trusted is not None:
+        group, rest = counted(support.trusted.sum(), "worker"), (~support.trusted).sum()
+        outcome = f"The answers now follow the {group} whom gold supports; the other {rest} count as one."
+    elif support.n_contradicted >= max(5, 0.6 * support.n_marked):
+        outcome = "No group of workers sides with gold, so the other answers still follow the crowd."
+    else:
+        return ()
+    marks = counted(support.n_marked, "gold token" if items.are_tokens else "gold task")
+    opening = f"Gold and agreement point opposite ways: the majority is wrong on {support.n_contradicted} of"
+    return (f"{opening} {marks}. {outcome}",)

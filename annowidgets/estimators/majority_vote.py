@@ -11,9 +11,10 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.beliefs import Beliefs, choose, estimates_of
 from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
+from annowidgets.estimators.class_estimates import estimates_of
 from annowidgets.estimators.settings import check_choice
+from annowidgets.models.classes.beliefs import Beliefs, choose
 from annowidgets.models.classes.many_classes import shortlist
 from annowidgets.models.classes.votes import Votes
 from annowidgets.models.core.arrays import FloatArray
@@ -63,25 +64,23 @@ class MajorityVote(ClassEstimator):
         if items.are_tokens or votes.n_items * votes.n_classes <= _MOST_CELLS:
             shares = weighted.shares(marks)
         else:
-            listing = shortlist(weighted, marks)
+            listing = shortlist(weighted, marks, self._corrections)
             shares, candidates = listing.shares, listing.candidates
         best, tie = choose(shares, candidates)
         if items.are_tokens:
             best = items.sequences.chains.best_valid(shares[:, : len(items.classes)] + 1e-6)
         beliefs = Beliefs(classes, best, tie, marks, shares, shares, candidates).with_gold()
-        estimates = estimates_of(data, gold, items, beliefs, notes=whole_label_notes(data, items))
 
         # As in Crowd-Kit, a skill is the plain share of a worker's labels that won.
         won = votes.per_worker(votes.label == beliefs.best[votes.item])
         skill = won / np.maximum(votes.per_worker(np.ones(len(votes.item))), 1e-9)
-        low, high = wilson_interval(skill, votes.per_worker(votes.checked(marks)))
-        # One more vote, cast blindly, keeps a few workers who agree from looking certain.
+        skills = skill, *wilson_interval(skill, votes.per_worker(votes.checked(marks)))
+        estimates = estimates_of(data, gold, items, beliefs, skills, notes=whole_label_notes(data, items))
+        # A further vote, cast blindly, keeps a few workers who agree from looking certain.
         layout, chance = data.coded.layout, 0.0 if items.are_tokens else 1 / max(len(classes), 2)
-        n_voters = np.bincount(layout.task, layout.vote)
-        confidence = np.where(
-            estimates.is_gold, 1.0, (estimates.confidence * n_voters + chance) / (n_voters + 1)
-        )
-        estimates = replace(estimates, skill=skill, skill_low=low, skill_high=high, confidence=confidence)
+        n_voters, n_blind = np.bincount(layout.task, layout.vote), self._corrections.blind_votes
+        confidence = (estimates.confidence * n_voters + n_blind * chance) / (n_voters + n_blind)
+        estimates = replace(estimates, confidence=np.where(estimates.is_gold, 1.0, confidence))
         yield Step("vote", 0, lambda: self._fitted(data, gold, estimates, beliefs_=beliefs))
 
     def _weighted(self, data: Annotations, votes: Votes, task: Any) -> Votes:

@@ -21,7 +21,6 @@ from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.distances.merging import Merged
 from annowidgets.errors import InputError, LabelError
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.beliefs import Beliefs
 from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.estimators.distance_based import DistanceEstimator
@@ -29,6 +28,7 @@ from annowidgets.estimators.estimates import Estimates
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.estimators.mas import MAS
 from annowidgets.estimators.registry import find_estimator
+from annowidgets.models.classes.beliefs import Beliefs
 from annowidgets.models.mas.inference import Solution
 from annowidgets.storage.archive import Archive
 from annowidgets.storage.stored_data import get_data, put_data

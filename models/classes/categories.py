@@ -5,19 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from annowidgets.models.classes.mixtures import Members
+from annowidgets.models.classes.mixtures import Clustering, Members
 from annowidgets.models.core.arrays import BoolArray, IntArray
 
 RARE = 5
 """With more than two classes, a worker's (true, given) pairs with fewer labels than this are pooled."""
-
-
-@dataclass(frozen=True)
-class Clustering:
-    n_clusters: int | None = 3
-    """None chooses by BIC."""
-    n_init: int = 4
-    seed: int | None = 0
 
 
 @dataclass(frozen=True)
@@ -88,7 +80,7 @@ def cluster_labels(
         members = Members(
             np.unique(group[unknown], return_inverse=True)[1], keys[unknown] % n_patterns, patterns
         )
-        mixtures = members.fit(counts[unknown].astype(float), how.n_clusters, how.n_init, how.seed)
+        mixtures = members.fit(counts[unknown].astype(float), how)
         cluster[unknown] = mixtures.responsibility.round(9).argmax(axis=1)
 
     sizes = np.zeros((group.max(initial=0) + 1, cluster.max(initial=0) + 1))
@@ -97,7 +89,7 @@ def cluster_labels(
     return rank[group, cluster][member]
 
 
-def pair_f1(worker: IntArray, reference: IntArray, found: IntArray, count: IntArray) -> float:
+def same_cluster_f1(worker: IntArray, reference: IntArray, found: IntArray, count: IntArray) -> float:
     """F1 over pairs of one worker's labels, a pair being positive when it shares a cluster.
 
     Each row stands for `count` labels.

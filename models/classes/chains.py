@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from annowidgets.models.classes.votes import safe_log
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 
 
@@ -79,8 +80,7 @@ class Chains:
         chain = np.cumsum(self.opens) - 1
         broken = np.isin(chain, chain[~self.allowed[self.before(best), best]])
         if broken.any():
-            scores = np.log(np.maximum(probability[broken], 1e-300))
-            best[broken] = Chains(self.opens[broken], self.allowed)._viterbi(scores)
+            best[broken] = Chains(self.opens[broken], self.allowed)._viterbi(safe_log(probability[broken]))
         return best
 
     def _viterbi(self, scores: FloatArray) -> IntArray:
@@ -96,3 +96,14 @@ class Chains:
         best = np.empty_like(path)
         best[order] = path
         return best
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    """What tags have that classes lack."""
+
+    chains: Chains
+    context: IntArray
+    """By label: the entity type that this worker gave the token before, or 0."""
+    word: IntArray | None
+    """By item."""

@@ -1,41 +1,38 @@
-"""Dawid and Skene's EM as pure functions, so that one copy serves a whole data set or its partitions.
+"""Dawid and Skene's E-step and M-step. Confusion arrays are indexed [true class, given class, worker]."""
 
-    probability = votes.shares(gold)                           # on each partition
-    prior = prior_counts(sums_of(votes, probability))          # from the partitions' sums, added up
-    repeat:
-        parameters = parameters_from(sums, prior)
-        probability, log_likelihood = posterior(votes, parameters, gold)
-        sums = sums_of(votes, probability)
-
-Confusion arrays are indexed [true class, given class, worker].
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annowidgets.models.classes.votes import NO_GOLD, Votes, softmax
+from annowidgets.models.classes.corrections import ClassCorrections
+from annowidgets.models.classes.em import EM, Iteration
+from annowidgets.models.classes.votes import Votes, rule_out, softmax
 from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.sums import Sums, Total
 
-PRIOR_LABELS = 4.0
-"""Imaginary labels in each row of a confusion matrix, spread like the crowd's at this worker's accuracy."""
 # Up to here, a product for each class is faster than SciPy's product for several vectors.
 _FEW_CLASSES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Sums:
-    """Expected counts. The sums of partitions add up to the sums of the whole."""
+class ClassData:
+    """All the items, or one partition of them."""
 
-    confusions: FloatArray
-    classes: FloatArray
-
-    def __add__(self, other: "Sums") -> "Sums":
-        return Sums(self.confusions + other.confusions, self.classes + other.classes)
+    votes: Votes
+    gold: IntArray
+    start: FloatArray
+    """Items × classes: the shares of a vote."""
 
 
 @dataclass(frozen=True, eq=False)
-class Parameters:
+class ExpectedCounts(Sums):
+    confusions: FloatArray
+    classes: FloatArray
+    log_likelihood: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class ConfusionParameters:
     log_confusions: FloatArray
     """The paper's M: log P(given class | true class, worker)."""
     log_classes: FloatArray
@@ -43,7 +40,42 @@ class Parameters:
     """The prior's part of the objective; the rest is the log-likelihood."""
 
 
-def sums_of(votes: Votes, probability: FloatArray) -> Sums:
+class DawidSkeneEM(EM):
+    """Reads the labels only through `total`, a sum over partitions of `ClassData`. A local fit has one."""
+
+    def __init__(self, total: Total, corrections: ClassCorrections) -> None:
+        self.total, counts = total, total(expected_counts, None)
+        self.prior, self.n_votes = prior_counts(counts, corrections), counts.confusions.sum()
+        self.first, self._assigned = Iteration(counts), False
+
+    def assign(self, confusions: FloatArray) -> None:
+        """Makes these counts, with next to no prior, the result of the first M-step."""
+        self.first, self._assigned = Iteration(replace(self.first.expected, confusions=confusions)), True
+
+    def m_step(self, expected: ExpectedCounts) -> ConfusionParameters:
+        is_assigned = self._assigned and expected is self.first.expected
+        return maximise(expected, self.prior * 1e-9 if is_assigned else self.prior)
+
+    def e_step(self, parameters: ConfusionParameters) -> tuple[ExpectedCounts, float]:
+        counts = self.total(expected_counts, parameters)
+        return counts, float((counts.log_likelihood + parameters.log_prior) / self.n_votes)
+
+
+def expected_counts(data: ClassData, parameters: ConfusionParameters | None) -> ExpectedCounts:
+    return count_confusions(data.votes, *class_posterior(data, parameters))
+
+
+def class_posterior(data: ClassData, parameters: ConfusionParameters | None) -> tuple[FloatArray, float]:
+    """Items × classes: the probability of each true class, at first the vote's; and the log-likelihood."""
+    if parameters is None:
+        return data.start, 0.0
+    scores, constant = label_evidence(data.votes, parameters)
+    scores += parameters.log_classes
+    probability, log_totals = softmax(rule_out(scores, data.gold))
+    return probability, float(log_totals.sum()) + constant
+
+
+def count_confusions(votes: Votes, probability: FloatArray, log_likelihood: float = 0.0) -> ExpectedCounts:
     n_classes = votes.n_classes
     if n_classes > _FEW_CLASSES:
         counts = np.ascontiguousarray((votes.transposed @ probability).T)
@@ -52,29 +84,35 @@ def sums_of(votes: Votes, probability: FloatArray) -> Sums:
         for true in range(1, n_classes):
             counts[true] = votes.transposed @ probability[:, true]
         counts[0] = np.maximum(votes.given - counts[1:].sum(axis=0), 0.0)
-    return Sums(counts.reshape(n_classes, n_classes, -1), probability.sum(axis=0))
+    return ExpectedCounts(counts.reshape(n_classes, n_classes, -1), probability.sum(axis=0), log_likelihood)
 
 
-def prior_counts(sums: Sums) -> FloatArray:
-    """Imaginary labels that keep sparse workers and rare classes sane. They stay fixed during a fit."""
-    counts = sums.confusions
-    n_classes = len(counts)
-    right = np.eye(n_classes, dtype=bool)[:, :, None]
-    crowd = _normalised(counts.sum(axis=2, keepdims=True) + 0.1 + right)
-    hits, labels = np.trace(counts), counts.sum(axis=(0, 1))
-    typical = (hits.sum() + 1) / (labels.sum() + 2)
-    own = (hits + 2 * typical) / (labels + 2)
-    return PRIOR_LABELS * _normalised(crowd * np.where(right, own / typical, (1 - own) / (1 - typical)))
+def prior_counts(expected: ExpectedCounts, corrections: ClassCorrections) -> FloatArray:
+    """Imaginary labels that keep probabilities above 0 for sparse workers and rare classes."""
+    counts = expected.confusions
+    right = np.eye(len(counts), dtype=bool)[:, :, None]
+    crowd = normalised(counts.sum(axis=2, keepdims=True) + 0.1 + right)
+    own, typical = shrunk_accuracy(np.trace(counts), counts.sum(axis=(0, 1)), corrections)
+    shape = crowd * np.where(right, own / typical, (1 - own) / (1 - typical))
+    return corrections.prior_labels * normalised(shape)
 
 
-def parameters_from(sums: Sums, prior: FloatArray) -> Parameters:
-    log_confusions = np.log(_normalised(sums.confusions + prior))
-    log_classes = np.log((sums.classes + 1) / (sums.classes.sum() + len(sums.classes)))
+def shrunk_accuracy(
+    right: FloatArray, n_labels: FloatArray, corrections: ClassCorrections
+) -> tuple[FloatArray, float]:
+    """Each worker's accuracy, drawn towards the crowd's; and the crowd's."""
+    typical, prior = (right.sum() + 1) / (n_labels.sum() + 2), corrections.accuracy_prior
+    return (right + prior * typical) / (n_labels + prior), typical
+
+
+def maximise(expected: ExpectedCounts, prior: FloatArray) -> ConfusionParameters:
+    log_confusions = np.log(normalised(expected.confusions + prior))
+    log_classes = np.log((expected.classes + 1) / (expected.classes.sum() + len(expected.classes)))
     log_prior = np.einsum("tgw,tgw->", prior, log_confusions) + log_classes.sum()
-    return Parameters(log_confusions, log_classes, float(log_prior))
+    return ConfusionParameters(log_confusions, log_classes, float(log_prior))
 
 
-def evidence(votes: Votes, parameters: Parameters) -> tuple[FloatArray, float]:
+def label_evidence(votes: Votes, parameters: ConfusionParameters) -> tuple[FloatArray, float]:
     """Items × classes: log P(the item's labels | true class), less a constant by item; and their total."""
     table = parameters.log_confusions.reshape(votes.n_classes, -1)
     if votes.n_classes > _FEW_CLASSES:
@@ -85,26 +123,6 @@ def evidence(votes: Votes, parameters: Parameters) -> tuple[FloatArray, float]:
     return scores.T, float(np.einsum("c,c->", votes.given, table[0]))
 
 
-def rule_out(scores: FloatArray, gold: IntArray) -> FloatArray:
-    """Makes every class but the gold one impossible, in place."""
-    if len(marked := np.flatnonzero(gold != NO_GOLD)):
-        kept = scores[marked, gold[marked]]
-        scores[marked] = -np.inf
-        scores[marked, gold[marked]] = kept
-    return scores
-
-
-def posterior(votes: Votes, parameters: Parameters, gold: IntArray) -> tuple[FloatArray, float]:
-    """Items × classes: the probability of each true class; and the log-likelihood, which is additive."""
-    scores, constant = evidence(votes, parameters)
-    probability, log_totals = softmax(rule_out(scores + parameters.log_classes, gold))
-    return probability, float(log_totals.sum()) + constant
-
-
-def has_converged(objectives: list[float] | tuple[float, ...], tol: float) -> bool:
-    """`tol=0` never stops early."""
-    return tol > 0 and len(objectives) > 1 and objectives[-1] - objectives[-2] < tol
-
-
-def _normalised(counts: FloatArray) -> FloatArray:
+def normalised(counts: FloatArray) -> FloatArray:
+    """Each row, along the second axis, as shares."""
     return counts / counts.sum(axis=1, keepdims=True)

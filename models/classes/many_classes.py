@@ -4,25 +4,25 @@ Each worker has one accuracy, wrong labels follow the crowd's confusions, and ea
 classes that it was given. Memory grows with the labels, never with classes squared.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from annowidgets.models.classes.dawid_skene import PRIOR_LABELS, has_converged, rule_out
-from annowidgets.models.classes.em import State
-from annowidgets.models.classes.votes import NO_GOLD, Votes, settled, softmax
+from annowidgets.models.classes.corrections import ClassCorrections
+from annowidgets.models.classes.em import EM, Iteration
+from annowidgets.models.classes.votes import NO_GOLD, Votes, fix_gold, rule_out, softmax
 from annowidgets.models.core.arrays import FloatArray, IntArray
 
 ANY_OTHER = -1
 """In a row of candidates: the last column, which stands for all other classes, and unused ones."""
-_ALWAYS_FEW, _MOST_CELLS, _MOST_CANDIDATES = 20, 20_000_000, 8
+_MOST_CELLS = 20_000_000
 
 
-def are_many(votes: Votes) -> bool:
+def are_many(votes: Votes, corrections: ClassCorrections) -> bool:
     n_classes, n_rows = votes.n_classes, votes.n_classes * votes.n_workers
     too_large = n_classes * max(votes.n_items, n_rows) > _MOST_CELLS
-    return n_classes > _ALWAYS_FEW and (too_large or len(votes.item) < 5 * n_rows)
+    return n_classes > corrections.most_full_classes and (too_large or len(votes.item) < 5 * n_rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +34,14 @@ class Shortlist:
     gold: IntArray
     """By item, as a column."""
 
+    def chance(self, n_classes: int) -> FloatArray:
+        """Each column's probability if all classes were equally likely."""
+        chance = (self.candidates != ANY_OTHER) / n_classes
+        chance[:, -1] = np.maximum(1 - chance.sum(axis=1), 0)
+        return chance
 
-def shortlist(votes: Votes, gold: IntArray) -> Shortlist:
+
+def shortlist(votes: Votes, gold: IntArray, corrections: ClassCorrections) -> Shortlist:
     n_classes, marked = votes.n_classes, np.flatnonzero(gold != NO_GOLD)
     item = np.append(votes.item, marked).astype(np.int64)
     keys, entry = np.unique(item * n_classes + np.append(votes.label, gold[marked]), return_inverse=True)
@@ -44,7 +50,7 @@ def shortlist(votes: Votes, gold: IntArray) -> Shortlist:
     is_gold = gold[item] == label
 
     order = np.lexsort((-tally, ~is_gold, item))
-    kept = np.sort(order[_rank_within(item) < _MOST_CANDIDATES])
+    kept = np.sort(order[_rank_within(item) < corrections.n_candidates])
     item, label, tally, is_gold = item[kept], label[kept], tally[kept], is_gold[kept]
     column = _rank_within(item)
     candidates = np.full((votes.n_items, column.max() + 2), ANY_OTHER)
@@ -52,34 +58,35 @@ def shortlist(votes: Votes, gold: IntArray) -> Shortlist:
     candidates[item, column], shares[item, column] = label, tally / votes.n_voters[item]
     shares[:, -1] = np.maximum(1 - shares.sum(axis=1), 0)
     gold_column[item[is_gold]] = column[is_gold]
-    return Shortlist(candidates, settled(shares, gold_column), gold_column)
+    return Shortlist(candidates, fix_gold(shares, gold_column), gold_column)
 
 
-def iterate(votes: Votes, listed: Shortlist, n_iter: int, tol: float) -> Iterator[State]:
-    """EM over the workers' accuracies. The probabilities are over `listed.candidates`."""
-    row, column = np.nonzero(listed.candidates[votes.item] == votes.label[:, None])
-    item, worker, weight = votes.item[row], votes.worker[row], votes.weight[row]
-    fixed = rule_out(_fixed_scores(votes, listed), listed.gold)
-    n_given = votes.per_worker(np.ones(len(votes.item)))
-    typical = (weight @ listed.shares[item, column] + 1) / (n_given.sum() + 2)
-    prior_right, prior_wrong = PRIOR_LABELS * typical, PRIOR_LABELS * (1 - typical)
+class ManyClassesEM(EM):
+    """The parameters are the workers' accuracies, and the probabilities are over `listed.candidates`."""
 
-    probability = listed.shares
-    objectives: list[float] = []
-    while len(objectives) < n_iter and not has_converged(objectives, tol):
-        right = np.bincount(worker, weight * probability[item, column], minlength=votes.n_workers)
-        accuracy = (right + prior_right) / (n_given + PRIOR_LABELS)
-        log_right, log_wrong = np.log(accuracy), np.log1p(-accuracy)
-        odds = np.bincount(
-            column * votes.n_items + item, weight * (log_right - log_wrong)[worker], fixed.size
+    def __init__(self, votes: Votes, listed: Shortlist, corrections: ClassCorrections) -> None:
+        row, column = np.nonzero(listed.candidates[votes.item] == votes.label[:, None])
+        # Workers × cells of the probabilities, column after column: the weight of each one's label there.
+        place = votes.worker[row], column * votes.n_items + votes.item[row]
+        self.labels = csr_array((votes.weight[row], place), shape=(votes.n_workers, listed.shares.size))
+        self.fixed = rule_out(_fixed_scores(votes, listed, corrections.confusion_smoothing), listed.gold)
+        self.n_given, self.n_prior = votes.per_worker(np.ones(len(votes.item))), corrections.prior_labels
+        typical = ((self.labels @ listed.shares.ravel("F")).sum() + 1) / (self.n_given.sum() + 2)
+        self.prior_right, self.first = self.n_prior * typical, Iteration(listed.shares)
+
+    def m_step(self, expected: FloatArray) -> FloatArray:
+        return (self.labels @ expected.ravel("F") + self.prior_right) / (self.n_given + self.n_prior)
+
+    def e_step(self, parameters: FloatArray) -> tuple[FloatArray, float]:
+        log_odds, log_wrong = np.log(parameters / (1 - parameters)), np.log1p(-parameters)
+        probability, log_totals = softmax(
+            (log_odds @ self.labels).reshape(-1, len(self.fixed)).T + self.fixed
         )
-        probability, log_totals = softmax(odds.reshape(-1, votes.n_items).T + fixed)
-        objective = log_totals.sum() + (n_given + prior_wrong) @ log_wrong + prior_right * log_right.sum()
-        objectives.append(float(objective / n_given.sum()))
-        yield State(probability, tuple(objectives))
+        rest = (self.n_given + self.n_prior) @ log_wrong + self.prior_right * log_odds.sum()
+        return probability, float((log_totals.sum() + rest) / self.n_given.sum())
 
 
-def _fixed_scores(votes: Votes, listed: Shortlist) -> FloatArray:
+def _fixed_scores(votes: Votes, listed: Shortlist, smoothing: float) -> FloatArray:
     """log P(class) + log P(which wrong labels were given | class), counted on the other items' votes."""
     n_classes, candidates, shares = votes.n_classes, listed.candidates, listed.shares
     real = candidates != ANY_OTHER
@@ -96,9 +103,9 @@ def _fixed_scores(votes: Votes, listed: Shortlist) -> FloatArray:
     row, column = np.nonzero(real[votes.item] & (candidates[votes.item] != votes.label[:, None]))
     item, weight = votes.item[row], votes.weight[row]
     true, amount = candidates[item, column], weight * shares[item, column]
-    # A fifth of a label for each class, so that one chance confusion does not pass for a habit.
-    confused = (elsewhere(true * n_classes + votes.label[row], item, amount) + 0.2) / (
-        elsewhere(true, item, amount) + 0.2 * (n_classes - 1)
+    # The smoothing keeps one chance confusion from passing for a habit.
+    confused = (elsewhere(true * n_classes + votes.label[row], item, amount) + smoothing) / (
+        elsewhere(true, item, amount) + smoothing * (n_classes - 1)
     )
     wrong = np.bincount(column * votes.n_items + item, weight * np.log(confused), candidates.size)
     scores = np.log(prior, out=np.full(prior.shape, -np.inf, order="F"), where=prior > 0)

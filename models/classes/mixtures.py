@@ -18,6 +18,14 @@ _SMOOTHING = 0.1
 _ITERATIONS = 15
 
 
+@dataclass(frozen=True)
+class Clustering:
+    n_clusters: int | None = 3
+    """None chooses by BIC."""
+    n_init: int = 4
+    seed: int | None = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Mixtures:
     """The E-step's result, from which the M-step recovers the paper's b."""
@@ -29,7 +37,7 @@ class Mixtures:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class MixtureScores:
     joint: FloatArray
     """[member, ..., cluster]: log P(cluster, features | group)."""
     log_prior: FloatArray
@@ -53,7 +61,7 @@ class Members:
         self._sum_slots = one_hot(self._slot_group, self.n_groups)
         self._n_slots = np.bincount(self._slot_group, minlength=self.n_groups)
 
-    def maximise(self, counts: FloatArray, alive: BoolArray) -> Scores:
+    def maximise(self, counts: FloatArray, alive: BoolArray) -> MixtureScores:
         """The M-step from expected counts [member, ..., cluster], and the members' scores under it."""
         shape, counts = counts.shape[1:], counts.reshape(len(counts), -1)
         size = self._sum_members @ counts
@@ -68,21 +76,23 @@ class Members:
         log_share = np.log(np.where(alive, share / share.sum(axis=-1, keepdims=True), 1.0))
         log_prior = _SMOOTHING * (((none_on + all_on).reshape(-1, *shape) + log_share) * alive).sum(axis=-1)
         base = np.where(alive, none_on.reshape(-1, *shape) + log_share, -np.inf)
-        return Scores((self._has @ (log_on - log_off)).reshape(-1, *shape) + base[self.group], log_prior)
+        return MixtureScores(
+            (self._has @ (log_on - log_off)).reshape(-1, *shape) + base[self.group], log_prior
+        )
 
-    def fit(self, weight: FloatArray, n_clusters: int | None, n_init: int, seed: int | None) -> Mixtures:
+    def fit(self, weight: FloatArray, how: Clustering) -> Mixtures:
         """Each group's best of `n_init` starts. `n_clusters=None` chooses each group's number by BIC.
 
         A start depends on a member's features alone, so a group's result is the same whatever other
         groups are fitted with it, and changes little when its members do.
         """
-        sizes = range(1, MOST_AUTO_CLUSTERS + 1) if n_clusters is None else [n_clusters]
+        sizes = range(1, MOST_AUTO_CLUSTERS + 1) if how.n_clusters is None else [how.n_clusters]
         responsibility = np.zeros((len(weight), max(sizes)))
         alive = np.zeros((self.n_groups, max(sizes)), dtype=bool)
         best = np.full(self.n_groups, -np.inf)
         log_size = np.log(np.maximum(self._sum_members @ weight, 2.0))
         for size in sizes:
-            found, log_likelihood = self._best_start(weight, size, n_init if size > 1 else 1, seed)
+            found, log_likelihood = self._best_start(weight, size, how.n_init if size > 1 else 1, how.seed)
             merit = log_likelihood - 0.5 * size * (self._n_slots + 1) * log_size
             better = merit > best
             best[better], alive[better, :size] = merit[better], True
@@ -93,10 +103,12 @@ class Members:
         self, weight: FloatArray, n_clusters: int, n_init: int, seed: int | None
     ) -> tuple[FloatArray, FloatArray]:
         directions = np.random.default_rng(seed).normal(0, 2, (self.features.shape[1], n_init * n_clusters))
-        responsibility, log_totals = _normalise((self.features @ directions).reshape(-1, n_init, n_clusters))
+        responsibility, log_totals = responsibilities(
+            (self.features @ directions).reshape(-1, n_init, n_clusters)
+        )
         alive = np.ones((1, 1, n_clusters), dtype=bool)
         for _ in range(_ITERATIONS if n_clusters > 1 else 1):
-            responsibility, log_totals = _normalise(
+            responsibility, log_totals = responsibilities(
                 self.maximise(responsibility * weight[:, None, None], alive).joint
             )
         log_likelihood = self._sum_members @ (log_totals * weight[:, None])
@@ -104,11 +116,7 @@ class Members:
         return responsibility[np.arange(len(weight)), chosen[self.group]], log_likelihood.max(axis=1)
 
 
-def expect(scores: Scores) -> tuple[FloatArray, FloatArray]:
+def responsibilities(joint: FloatArray) -> tuple[FloatArray, FloatArray]:
     """By member: each cluster's responsibility, and log P(features | group)."""
-    return _normalise(scores.joint)
-
-
-def _normalise(joint: FloatArray) -> tuple[FloatArray, FloatArray]:
     # NumPy reduces a short axis many times faster when it is the outermost in memory.
     return softmax(np.moveaxis(np.moveaxis(joint, -1, 0).copy(), 0, -1))

@@ -1,4 +1,4 @@
-"""What tags to expect before any worker is heard: P(tag | previous tag, the token's features).
+"""The prior over tags: P(tag | previous tag, the token's features).
 
 The model is conditional on the features. A generative one gains by explaining the text, and gives a whole
 entity type over to, say, the first words of sentences.
@@ -14,7 +14,6 @@ from annowidgets.models.core.codes import one_hot
 
 # Labels alone never rule a tag out: gold on the next token may need it.
 _LEAST_LOG_LIKELIHOOD = -60.0
-_COMMON_PATTERN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +27,19 @@ class TagWeights:
 
 
 class TagPrior:
-    """`pattern` codes each token's features; `tilt` is a fixed further factor, tokens × tags."""
+    """`pattern` codes each token's features; `word_factor` is a fixed further factor, tokens × tags."""
 
     def __init__(
-        self, chains: Chains, pattern: IntArray | None = None, tilt: FloatArray | None = None
+        self,
+        chains: Chains,
+        pattern: IntArray | None = None,
+        word_factor: FloatArray | None = None,
+        least_count: int = 0,
     ) -> None:
-        self.chains, self.tilt = chains, tilt
-        self.pattern = pattern
+        self.chains, self.word_factor, self.pattern = chains, word_factor, pattern
         if pattern is not None:
             # Rare patterns share a row, or each would learn its own tokens by heart.
-            common = np.bincount(pattern) >= _COMMON_PATTERN
+            common = np.bincount(pattern) >= least_count
             self.pattern = rows = np.where(common, np.cumsum(common), 0)[pattern]
             self._sum_patterns = one_hot(rows, int(common.sum()) + 1)
 
@@ -89,6 +91,6 @@ class TagPrior:
     def _factor(self, affinity: FloatArray) -> FloatArray:
         assert self.pattern is not None
         factor = affinity.take(self.pattern, axis=0)
-        if self.tilt is not None:
-            factor *= self.tilt
+        if self.word_factor is not None:
+            factor *= self.word_factor
         return factor

@@ -59,7 +59,7 @@ class Votes:
         size = self.n_classes * self.n_items
         tally = np.bincount(self.label * self.n_items + self.item, self.weight, minlength=size)
         shares = (tally.reshape(self.n_classes, -1) / np.maximum(self.n_voters, 1e-300)).T
-        return shares if gold is None else settled(shares, gold)
+        return shares if gold is None else fix_gold(shares, gold)
 
     def per_worker(self, values: FloatArray | BoolArray) -> FloatArray:
         """The weighted sum of a value by label, for each worker."""
@@ -70,7 +70,7 @@ class Votes:
         return ((self.n_voters > 1.5) | (gold != NO_GOLD))[self.item]
 
 
-def settled(probability: FloatArray, gold: IntArray) -> FloatArray:
+def fix_gold(probability: FloatArray, gold: IntArray) -> FloatArray:
     """Gives each gold class probability 1, in place."""
     marked = np.flatnonzero(gold != NO_GOLD)
     probability[marked] = 0.0
@@ -78,19 +78,32 @@ def settled(probability: FloatArray, gold: IntArray) -> FloatArray:
     return probability
 
 
+def rule_out(scores: FloatArray, gold: IntArray) -> FloatArray:
+    """Makes the log score of every class but the gold one minus infinity, in place."""
+    marked = np.flatnonzero(gold != NO_GOLD)
+    kept = scores[marked, gold[marked]]
+    scores[marked] = -np.inf
+    scores[marked, gold[marked]] = kept
+    return scores
+
+
 def lone_workers_decide(
-    probability: FloatArray, votes: Votes, gold: IntArray, shares: FloatArray | None = None
+    probability: FloatArray, votes: Votes, gold: IntArray, shares: FloatArray
 ) -> FloatArray:
     """Where one worker alone has seen an item, their label comes first, if only just."""
     alone = np.flatnonzero((votes.n_voters < 1.5) & (gold == NO_GOLD))
     if not len(alone):
         return probability
-    theirs, ours = (votes.shares() if shares is None else shares)[alone], probability[alone]
+    theirs, ours = shares[alone], probability[alone]
     said = theirs >= theirs.max(axis=1, keepdims=True) - 1e-9
     ours = np.where(said, np.maximum(ours, 1.01 * (ours * ~said).max(axis=1, keepdims=True)), ours)
     probability = probability.copy(order="K")
     probability[alone] = ours / ours.sum(axis=1, keepdims=True)
     return probability
+
+
+def safe_log(probability: FloatArray | float) -> FloatArray:
+    return np.log(np.maximum(probability, 1e-300))
 
 
 def softmax(scores: FloatArray) -> tuple[FloatArray, FloatArray]:

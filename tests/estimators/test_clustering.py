@@ -6,8 +6,8 @@ import annowidgets as aw
 from annowidgets.analysis.cluster_quality import pair_f1, table_3
 from annowidgets.data import word_features
 from annowidgets.errors import InputError
-from annowidgets.estimators import class_fit
 from annowidgets.kinds.tags import repair
+from annowidgets.models.classes import fit as class_fit
 from benchmarks.clustering import load_ner, token_f1
 from benchmarks.shared import load_gold
 
@@ -109,12 +109,12 @@ def test_every_step_has_a_snapshot_and_the_estimator_is_untouched(tags):
 def test_a_refit_ends_where_a_cold_fit_does(tags, monkeypatch, warm):
     monkeypatch.setattr(class_fit, "_QUICK_CELLS", 0 if warm else 10**9)
     before, gold = aw.ClusteringDawidSkene().fit(tags.data), tags.truth[:10]
-    kept = before.warm_start_.state.probability.copy()
+    kept = before.warm_start_.posterior.probability.copy()
     *_, last = aw.ClusteringDawidSkene().iter_fit(tags.data, gold, previous=before)
     refit, cold = last.snapshot(), aw.ClusteringDawidSkene().fit(tags.data, gold)
     assert (refit.beliefs_.best == cold.beliefs_.best).mean() >= (0.998 if warm else 1)
     assert (len(refit.loss_history_) < len(cold.loss_history_)) == warm
-    np.testing.assert_array_equal(before.warm_start_.state.probability, kept)
+    np.testing.assert_array_equal(before.warm_start_.posterior.probability, kept)
 
 
 def test_columns_become_readable_features_but_gold_does_not(messages):

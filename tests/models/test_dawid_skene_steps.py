@@ -3,14 +3,31 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annowidgets.models.classes import em, many_classes
-from annowidgets.models.classes.calibration import calibrate, wilson_interval
-from annowidgets.models.classes.categories import Clustering
-from annowidgets.models.classes.chains import Chains
-from annowidgets.models.classes.dawid_skene import parameters_from, posterior, prior_counts, sums_of
-from annowidgets.models.classes.em import Clusters, Problem, Sequences
+from annowidgets.models.classes import many_classes
+from annowidgets.models.classes.calibration import calibrated_probability
+from annowidgets.models.classes.chains import Chains, Sequences
+from annowidgets.models.classes.corrections import ClassCorrections
+from annowidgets.models.classes.coupling import ClusterModel
+from annowidgets.models.classes.dawid_skene import (
+    ClassData,
+    DawidSkeneEM,
+    class_posterior,
+    count_confusions,
+    maximise,
+    prior_counts,
+)
+from annowidgets.models.classes.fit import ClassFit
+from annowidgets.models.classes.mixtures import Clustering
 from annowidgets.models.classes.votes import Votes
+from annowidgets.models.core.sums import total_of
+from annowidgets.models.stats.intervals import wilson_interval
 from tests.models.class_crowds import hinting_features, no_gold, simulated_votes
+
+DEFAULTS = ClassCorrections()
+
+
+def without_gold(votes):
+    return ClassData(votes, no_gold(votes), votes.shares())
 
 
 @pytest.mark.parametrize("n_classes", [2, 4, 8])
@@ -21,14 +38,14 @@ def test_one_iteration_equals_a_loop_over_labels(n_classes):
     shares, counts = votes.shares(), np.zeros((n_classes, n_classes, votes.n_workers))
     for item, worker, label, weight in labels:
         counts[:, label, worker] += weight * shares[item]
-    sums = sums_of(votes, shares)
+    sums = count_confusions(votes, shares)
     np.testing.assert_allclose(sums.confusions, counts, atol=1e-12)
 
-    parameters = parameters_from(sums, prior_counts(sums))
+    parameters = maximise(sums, prior_counts(sums, DEFAULTS))
     joint = np.tile(np.exp(parameters.log_classes), (votes.n_items, 1))
     for item, worker, label, weight in labels:
         joint[item] *= np.exp(parameters.log_confusions[:, label, worker]) ** weight
-    probability, log_likelihood = posterior(votes, parameters, no_gold(votes))
+    probability, log_likelihood = class_posterior(without_gold(votes), parameters)
     np.testing.assert_allclose(probability, joint / joint.sum(axis=1, keepdims=True))
     assert log_likelihood == pytest.approx(np.log(joint.sum(axis=1)).sum())
 
@@ -37,10 +54,16 @@ def test_the_sums_of_partitions_add_up():
     votes, _ = simulated_votes(0)
     columns = np.array([votes.item % 30, votes.worker, votes.label])
     halves = [Votes(*half, np.ones(90), 30, 6, 3) for half in (columns[:, :90], columns[:, 90:])]
-    first, second = (sums_of(half, half.shares()) for half in halves)
+    first, second = (count_confusions(half, half.shares()) for half in halves)
     np.testing.assert_allclose(
-        (first + second).confusions, sums_of(votes, votes.shares()).confusions, atol=1e-12
+        (first + second).confusions, count_confusions(votes, votes.shares()).confusions, atol=1e-12
     )
+    split, whole = (
+        list(DawidSkeneEM(total_of(*map(without_gold, parts)), DEFAULTS).iterate(50, 1e-5))[-1]
+        for parts in (halves, [votes])
+    )
+    assert split.objectives == pytest.approx(whole.objectives)
+    np.testing.assert_allclose(split.parameters.log_confusions, whole.parameters.log_confusions)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -53,23 +76,24 @@ def test_the_objective_never_falls(seed, chained, form):
     word = truth * 20 + np.arange(600) % 20
     sequences = Sequences(chains, np.arange(len(votes.item)) % 2, word) if chained else None
     how = Clustering(None if form == "auto" else 3)
-    clusters = Clusters(np.arange(3), *hinting_features(truth, seed), how, as_printed=form == "paper")
-    problem = Problem(votes, gold, votes.shares(gold), sequences, None if form == "plain" else clusters)
-    *_, last = em.iterate(problem, 15, 0)
-    assert (last.clusters is None) == (form == "plain")
+    clusters = ClusterModel(np.arange(3), *hinting_features(truth, seed), how, as_printed=form == "paper")
+    fit = ClassFit(votes, gold, replace(DEFAULTS, gold_trust=None), sequences)
+    fit.clusters = None if form == "plain" else clusters
+    *_, last = fit.em().iterate(15, 0)
+    assert (fit.posterior(last).clusters is None) == (form == "plain")
     assert len(last.objectives) == 15
     assert np.diff(last.objectives).min() > -1e-12
-    np.testing.assert_allclose(last.probability.sum(axis=1), 1)
+    np.testing.assert_allclose(fit.posterior(last).probability.sum(axis=1), 1)
 
 
 def test_many_classes_beat_the_vote_and_the_objective_never_falls():
     votes, truth = simulated_votes(0, n_items=1500, n_workers=10, n_classes=400, accuracy=0.8)
     guesses = np.random.default_rng(1).integers(400, size=len(votes.item))
     votes = replace(votes, label=np.where(votes.worker < 4, guesses, votes.label))
-    assert many_classes.are_many(votes)
-    listed = many_classes.shortlist(votes, no_gold(votes))
-    *_, last = many_classes.iterate(votes, listed, 20, 0)
-    best = listed.candidates[np.arange(1500), last.probability[:, :-1].argmax(axis=1)]
+    assert many_classes.are_many(votes, DEFAULTS)
+    listed = many_classes.shortlist(votes, no_gold(votes), DEFAULTS)
+    *_, last = many_classes.ManyClassesEM(votes, listed, DEFAULTS).iterate(20, 0)
+    best = listed.candidates[np.arange(1500), last.expected[:, :-1].argmax(axis=1)]
     assert np.diff(last.objectives).min() > -1e-12
     assert (best == truth).mean() > (votes.shares().argmax(axis=1) == truth).mean() + 0.1
 
@@ -77,7 +101,7 @@ def test_many_classes_beat_the_vote_and_the_objective_never_falls():
 def test_calibration_softens_and_keeps_the_order():
     votes, _ = simulated_votes(0)
     raw = np.random.default_rng(0).dirichlet([0.3] * 3, votes.n_items)
-    calibrated = calibrate(raw, votes, raw.argmax(axis=1), 0.1)
+    calibrated = calibrated_probability(raw, (votes, raw.argmax(axis=1)), 0.1, 1 / 3, DEFAULTS)
     np.testing.assert_allclose(calibrated.sum(axis=1), 1)
     np.testing.assert_array_equal(calibrated.argsort(axis=1), raw.argsort(axis=1))
     assert (calibrated.max(axis=1) < raw.max(axis=1)).all()

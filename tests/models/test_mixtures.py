@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from annowidgets.models.classes.categories import Categories, Clustering, cluster_labels, pair_f1
-from annowidgets.models.classes.coupling import Coupling
-from annowidgets.models.classes.mixtures import Members, expect
+from annowidgets.models.classes.categories import Categories, cluster_labels, same_cluster_f1
+from annowidgets.models.classes.coupling import ClusterModel, Coupling
+from annowidgets.models.classes.mixtures import Clustering, Members, responsibilities
 from annowidgets.models.classes.votes import softmax
 from tests.models.class_crowds import hinting_features, simulated_votes
 
@@ -35,7 +35,7 @@ def test_auto_finds_the_number_of_clusters(n_blocks):
     block, patterns = blocks(n_blocks, n_blocks)
     cluster = cluster_labels(np.zeros(300, int), np.arange(300), patterns, Clustering(None))
     assert cluster.max() + 1 == n_blocks
-    assert pair_f1(np.zeros(300, int), block, cluster, np.ones(300)) > 0.97
+    assert same_cluster_f1(np.zeros(300, int), block, cluster, np.ones(300)) > 0.97
 
 
 def test_a_category_is_clustered_alike_alone_or_with_others():
@@ -60,7 +60,7 @@ def test_pair_f1_equals_a_loop_over_pairs():
         {pair for pair in pairs if codes[pair[0]] == codes[pair[1]]} for codes in (reference, found)
     )
     expected = 2 * len(theirs & ours) / (len(theirs) + len(ours))
-    assert pair_f1(worker, reference, found, np.ones(60)) == pytest.approx(expected)
+    assert same_cluster_f1(worker, reference, found, np.ones(60)) == pytest.approx(expected)
 
 
 @pytest.fixture
@@ -68,18 +68,17 @@ def printed():
     """The printed model's coupling, with diffuse clusters so that a sampler mixes."""
     votes, truth = simulated_votes(0, n_items=80, n_classes=2)
     pattern, patterns = hinting_features(truth, 0)
-    coupling = Coupling(
-        votes, np.arange(2), pattern, patterns, votes.shares(), Clustering(2), as_printed=True
-    )
-    mixtures = coupling.first_mixtures()
-    counts = coupling.counts(mixtures, 0.6 * votes.shares() + 0.2) + 0.3
+    model = ClusterModel(np.arange(2), pattern, patterns, Clustering(2), as_printed=True)
+    coupling = Coupling(votes, model, votes.shares(), 1.0)
+    mixtures = coupling.start(0.6 * votes.shares() + 0.2)
+    counts = mixtures.counts + 0.3
     return votes, pattern, coupling, coupling.members.maximise(counts, mixtures.alive), mixtures
 
 
 def test_the_exact_e_step_counts_the_features_once_for_each_worker(printed):
     votes, pattern, coupling, scores, mixtures = printed
-    keys = coupling.state(mixtures).assignment.member_keys.tolist()
-    by_member, expected = dict(zip(keys, expect(scores)[1], strict=True)), np.zeros((80, 2))
+    keys = mixtures.assignment.member_keys.tolist()
+    by_member, expected = dict(zip(keys, responsibilities(scores.joint)[1], strict=True)), np.zeros((80, 2))
     for item, worker, label in zip(votes.item, votes.worker, votes.label, strict=True):
         for true in range(2):
             category = Categories(2).key(worker, true, label)
@@ -88,11 +87,11 @@ def test_the_exact_e_step_counts_the_features_once_for_each_worker(printed):
 
 
 def test_gibbs_sampling_agrees_with_the_exact_e_step(printed):
-    votes, _, coupling, scores, mixtures = printed
+    votes, _, coupling, scores, _ = printed
     from_labels = np.log(0.6 * votes.shares() + 0.2)
     from_clusters, responsibility, _ = coupling.evidence(scores)
     exact = softmax(from_labels + from_clusters)[0]
-    sampled, counts = coupling.sample(scores, from_labels, votes.shares(), np.random.default_rng(0), 3000)
+    sampled, counts = coupling.sample(scores, from_labels, votes.shares(), 3000)
     np.testing.assert_allclose(sampled, exact, atol=0.06)
-    exact_counts = coupling.counts(type(mixtures)(responsibility, mixtures.alive), exact)
+    exact_counts = coupling.counts(responsibility, exact)
     np.testing.assert_allclose(counts, exact_counts, atol=0.25)

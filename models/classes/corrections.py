@@ -1,0 +1,67 @@
+"""Every tuned value of the class models. docs/dawid-skene.md has the formulas, and what each one gains."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class GoldTrustThresholds:
+    """What gold must show before a minority of the workers is trusted over the majority."""
+
+    least_marks: int = 3
+    least_contradicted: float = 0.15
+    """The share of the marks on which the vote is wrong."""
+    sure_share: float = 0.74
+    """A group is sure of a class that has more than this share of its votes."""
+    least_gap: float = 0.08
+    """Agreement within each group, less agreement between the two."""
+    label_share: tuple[float, float] = (0.08, 0.65)
+    """The least and the most of all labels that the trusted group gave."""
+    least_kappa: float = 0.25
+    chance_pairs: float = 15.0
+    """Imaginary pairs of trusted workers who agree only by chance."""
+
+
+@dataclass(frozen=True)
+class ClassCorrections:
+    """The departures from Dawid and Skene's model and from the printed clustering model."""
+
+    prior_labels: float = 4.0
+    """Imaginary labels in each row of a confusion matrix, like the crowd's at the worker's accuracy."""
+    accuracy_prior: float = 2.0
+    """Imaginary labels at the crowd's accuracy in each worker's accuracy."""
+    lone_workers_decide: bool = True
+    gold_trust: GoldTrustThresholds | None = GoldTrustThresholds()
+
+    base_correlation: float = 0.1
+    correlation_factor: float = 1.5
+    """Workers' mistakes are taken to correlate by the base, plus this times the correlation seen."""
+    uninformative: tuple[float, float, float] = (0.15, 0.15, 0.8)
+    """How few voters, dissent and correlation each raise the chance that the votes say nothing."""
+    blind_votes: float = 1.0
+    """Random votes added to the confidence of a majority vote."""
+
+    most_full_classes: float = 20
+    """Past this many classes, sparse labels get one accuracy for each worker in place of a matrix."""
+    n_candidates: int = 8
+    confusion_smoothing: float = 0.2
+    """With many classes: imaginary labels for each pair of classes in the crowd's confusions."""
+
+    tag_prior_labels: tuple[float, float, float] = (3.0, 7.0, 2.0)
+    """Imaginary labels in each row of a tagger's matrix: like the crowd's, right, and spread evenly."""
+    tag_context: bool = True
+    """A tagger has a matrix for each entity type that they may have given the token before."""
+    tagger_correlation: float = 0.1
+    tag_temperature: float = 1.5
+
+    feature_scales: tuple[float, ...] = (0.1, 0.2, 0.4, 0.7, 1.0)
+    word_scales: tuple[float, ...] = (0.1, 0.2, 0.4, 0.7, 1.0)
+    """The weights that are tried for the evidence of features, and of a word's tags elsewhere."""
+    least_gain: float = 5.0
+    """The log-likelihood, in nats, that the best of those weights must add."""
+    feature_prior: float = 10.0
+    word_prior: float = 2.0
+    gold_word_weight: float = 5.0
+    least_pattern_count: int = 20
+    """Rarer combinations of features share one prior over tags."""
+    coupling: float = 0.5
+    """The weight of the clusters' evidence on the answers."""

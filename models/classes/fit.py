@@ -1,0 +1,123 @@
+"""One fit of a class model: gold trust, the EM that suits the data, and the corrections of its result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annowidgets.models.classes import many_classes
+from annowidgets.models.classes.beliefs import Beliefs, choose
+from annowidgets.models.classes.calibration import calibrated_probability, error_correlation
+from annowidgets.models.classes.chains import Sequences
+from annowidgets.models.classes.corrections import ClassCorrections
+from annowidgets.models.classes.coupling import ClusterModel
+from annowidgets.models.classes.dawid_skene import (
+    ClassData,
+    DawidSkeneEM,
+    ExpectedCounts,
+    class_posterior,
+    count_confusions,
+)
+from annowidgets.models.classes.em import EM, Iteration
+from annowidgets.models.classes.gold_trust import weigh_gold, with_trust
+from annowidgets.models.classes.joint import ClassPosterior, JointEM
+from annowidgets.models.classes.votes import NO_GOLD, Votes, fix_gold, lone_workers_decide, safe_log, softmax
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
+from annowidgets.models.core.sums import total_of
+
+_QUICK_CELLS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class WarmStart:
+    posterior: ClassPosterior
+    trusted: BoolArray | None
+
+
+class ClassFit:
+    """`gold` is by item. `sequences` is given for tokens, which form a chain if `chained`."""
+
+    clusters: ClusterModel | None = None
+    added_confusions: FloatArray | None = None
+    """Labels from earlier work, [true, given, worker], which join the prior."""
+    first_confusions: FloatArray | None = None
+    """Stands in for the first M-step."""
+
+    def __init__(
+        self,
+        votes: Votes,
+        gold: IntArray,
+        corrections: ClassCorrections,
+        sequences: Sequences | None = None,
+        chained: bool = True,
+    ) -> None:
+        self.corrections, self.sequences, self.chained = corrections, sequences, chained
+        # Gold of a class that nobody used says nothing about the others, so the fit leaves it open.
+        gold = np.where(gold < votes.n_classes, gold, NO_GOLD)
+        self.support = weigh_gold(votes, gold, sequences is not None, corrections.gold_trust)
+        first, votes = (with_trust(votes, self.support.trusted, share) for share in (1e-3, 1.0))
+        self.shortlist = self.candidates = None
+        if sequences is None and many_classes.are_many(votes, corrections):
+            self.shortlist = many_classes.shortlist(first, gold, corrections)
+            self.candidates = self.shortlist.candidates
+        self.data = ClassData(votes, gold, self.shortlist.shares if self.shortlist else first.shares(gold))
+
+    def resumable(self, warm: WarmStart | None) -> ClassPosterior | None:
+        """Where to go on from. A quick fit starts afresh, so that undoing a mark restores it exactly."""
+        votes, trusted = self.data.votes, self.support.trusted
+        if warm is None or self.shortlist or len(votes.item) * votes.n_classes <= _QUICK_CELLS:
+            return None
+        return warm.posterior if np.array_equal(trusted, warm.trusted) else None  # type: ignore[arg-type]
+
+    def em(self, warm: ClassPosterior | None = None) -> EM:
+        data, sequences = self.data, self.sequences if self.chained else None
+        if self.shortlist:
+            return many_classes.ManyClassesEM(data.votes, self.shortlist, self.corrections)
+        if sequences or self.clusters:
+            return JointEM(data, sequences, self.clusters, self.corrections, warm)
+        em = DawidSkeneEM(total_of(data), self.corrections)
+        if warm:
+            resumed = fix_gold(warm.probability.copy(order="K"), data.gold)
+            em.first = Iteration(count_confusions(data.votes, resumed))
+        if self.added_confusions is not None:
+            em.prior += self.added_confusions
+        if self.first_confusions is not None:
+            em.assign(self.first_confusions)
+        return em
+
+    def posterior(self, iteration: Iteration) -> ClassPosterior:
+        """An E-step over partitions keeps only sums, so its probabilities are computed again."""
+        if isinstance(expected := iteration.expected, ExpectedCounts | None):
+            expected = class_posterior(self.data, iteration.parameters)[0]
+        return expected if isinstance(expected, ClassPosterior) else ClassPosterior(expected)
+
+    def decide(self, posterior: FloatArray, binary: bool = False) -> tuple[FloatArray, IntArray, BoolArray]:
+        """The corrected posterior, as entity or not if `binary`; each item's class; and whether it tied."""
+        if self.corrections.lone_workers_decide and self.support.trusted is None:
+            posterior = lone_workers_decide(posterior, self.data.votes, self.data.gold, self.data.start)
+        if binary:
+            posterior = np.column_stack([posterior[:, 0], posterior[:, 1:].sum(axis=1)])
+        best, tie = choose(posterior, self.candidates)
+        if self.sequences and not binary:
+            best = self.sequences.chains.best_valid(posterior)
+        return posterior, best, tie
+
+    def beliefs(
+        self,
+        posterior: FloatArray,
+        gold: IntArray,
+        classes: ObjectArray,
+        binary: bool = False,
+        correlation: float | None = None,
+    ) -> Beliefs:
+        """`gold` may use classes that no worker did. A partition is given the whole's `correlation`."""
+        (posterior, best, tie), listed = self.decide(posterior, binary), self.shortlist
+        if self.sequences:
+            probability = softmax(np.asfortranarray(safe_log(posterior)) / self.corrections.tag_temperature)[
+                0
+            ]
+        else:
+            answered, n_classes = (self.data.votes, best), self.data.votes.n_classes
+            correlation = error_correlation(total_of(answered)) if correlation is None else correlation
+            chance = listed.chance(n_classes) if listed else 1 / n_classes
+            probability = calibrated_probability(posterior, answered, correlation, chance, self.corrections)
+        return Beliefs(classes, best, tie, gold, posterior, probability, self.candidates).with_gold()
