@@ -20,6 +20,7 @@ from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.agreement_statistics import AgreementStatistics, agreement_statistics
 from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.scores import LabelScores, Skills, pick
+from annowidgets.models.mas.tuning import MASTuning
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,9 @@ def distance_inputs(distances: LabelDistances, gold: Gold) -> DistanceInputs:
 
 
 def _agreement_statistics(distances: LabelDistances) -> AgreementStatistics:
-    return agreement_statistics(total_of(distances.evidence(Gold())), distances.ceiling, distances.is_score)
+    return agreement_statistics(
+        total_of(distances.evidence(Gold())), distances.ceiling, distances.is_score, MASTuning()
+    )
 
 
 class DistanceEstimator(Estimator):

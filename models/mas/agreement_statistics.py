@@ -8,16 +8,16 @@ import numpy as np
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Sums, Total
 from annowidgets.models.mas.evidence import Evidence, Scaled
+from annowidgets.models.mas.tuning import MASTuning
 
 FLOOR = 0.003
 """The least squared error, in units. Without it, workers who always agree would seem infinitely good."""
 
-_SATURATION = 0.55
-"""Near their ceiling distances stop growing, so a radius understates an error, by up to this share."""
-
 
 @dataclass(frozen=True, eq=False)
 class AgreementStatistics:
+    tuning: MASTuning
+    """What these were worked out with, and what a fit from them uses."""
     unit: float
     """A typical label's distance from the truth. The models work in multiples of it."""
     identical: float
@@ -79,7 +79,9 @@ class _TaskSums(Sums):
     n_labels: FloatArray
 
 
-def agreement_statistics(total: Total, ceiling: float | None, is_score: bool) -> AgreementStatistics:
+def agreement_statistics(
+    total: Total, ceiling: float | None, is_score: bool, tuning: MASTuning
+) -> AgreementStatistics:
     """`ceiling` is the largest possible distance, if known; `is_score` says that it is 1 minus a score."""
     pairs = total(_pair_sums)
     largest = pairs.largest or 1.0
@@ -88,16 +90,18 @@ def agreement_statistics(total: Total, ceiling: float | None, is_score: bool) ->
     unit = (pairs.roots / pairs.n_different) ** 4 / 2**0.5 if pairs.n_different else scale / 2
     # Where identical labels are rare they suggest copying or a shared slip; where common, a small choice.
     identical = 1 - pairs.n_different / max(pairs.n_pairs, 1)
-    discount = round(0.6 * max(1 - 2.5 * identical, 0), 9)
+    discount = round(tuning.identical_discount * max(1 - identical / tuning.common_identical, 0), 9)
     spread = total(_task_sums, unit, discount)
     n_tasks = max(spread.n_tasks, 1)
     variance = (spread.log_squares - spread.logs**2 / n_tasks - spread.chance) / n_tasks
     return AgreementStatistics(
+        tuning=tuning,
         unit=unit,
         identical=identical,
         discount=discount,
         scale=scale,
-        stretch=1 + _SATURATION * pairs.distances / max(pairs.n_pairs, 1) / max(ceiling or scale, largest),
+        stretch=1
+        + tuning.saturation * pairs.distances / max(pairs.n_pairs, 1) / max(ceiling or scale, largest),
         unchecked=((pairs.squares + scale**2) / (pairs.n_pairs + 2)) ** 0.5,
         level=spread.level / n_tasks or 1.0,
         task_scale=max(variance, 0.1) ** 0.5 / 2,

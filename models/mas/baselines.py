@@ -100,7 +100,9 @@ def scores_of(part: Evidence, statistics: AgreementStatistics, baseline: Baselin
         part, MASParameters(statistics, 1.0, statistics.task_scale, np.zeros(layout.n_workers))
     )
     loss = expected_loss(layout, statistics, np.sqrt(radii.squared))
-    calibration = fit_confidence_line(loss_sums(part.gold_part, statistics, baseline.error[rows], loss[rows]))
+    calibration = fit_confidence_line(
+        loss_sums(part.gold_part, statistics, baseline.error[rows], loss[rows]), statistics.tuning
+    )
     return LabelScores(
         error=np.where(np.isnan(part.to_gold), baseline.error, part.to_gold),
         confidence=calibration.confidence(loss),

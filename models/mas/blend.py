@@ -17,11 +17,6 @@ from annowidgets.models.mas.em import (
 )
 from annowidgets.models.mas.evidence import Evidence
 
-PRIOR_RECORD_SHARE = 0.3
-_PRIOR_TASKS = 200
-_STEADY_RECORD_SHARE = 0.28
-_PRIOR_PAIRS = 3
-
 
 @dataclass(frozen=True, eq=False)
 class _Regression(Sums):
@@ -34,11 +29,13 @@ def blended_error(
     part: Evidence, parameters: MASParameters, sums: WorkerSums, radii: LabelRadii, record_share: float
 ) -> FloatArray:
     """By label, in units."""
-    layout, task = part.layout, part.layout.task
+    layout, task, tuning = part.layout, part.layout.task, parameters.statistics.tuning
     record = np.exp(_record(part, parameters, sums, radii) / 2) * np.sqrt(radii.task_variance)[task]
     squared = radii.squared
     # The less the record foretells, the more a label's own place decides its weight in the centre.
-    if robustness := float(np.clip(4 * (_STEADY_RECORD_SHARE - record_share), 0, 0.8)):
+    if robustness := float(
+        np.clip(4 * (tuning.steady_record_share - record_share), 0, tuning.most_robustness)
+    ):
         squared = squared * _towards_mode(part, parameters, radii, robustness)
     error = (1 - record_share) * np.sqrt(squared) + record_share * record
     return _settle_pairs(part, parameters, error) if (layout.n_voters == 2).any() else error
@@ -46,12 +43,15 @@ def blended_error(
 
 def learn_record_share(total: Total, parameters: MASParameters, sums: WorkerSums) -> float:
     """Holds out each label in turn as a stand-in for gold, and sees which of the two predicts it."""
-    fit = total(_held_out_regression, parameters, sums)
+    fit, tuning = total(_held_out_regression, parameters, sums), parameters.statistics.tuning
     if not np.trace(fit.gram) > 1e-12:
-        return PRIOR_RECORD_SHARE
+        return tuning.record_share
     own, record = np.linalg.solve(fit.gram + 1e-6 * np.trace(fit.gram) * np.eye(2), fit.moments).clip(1e-9)
     share = record / (own + record)
-    return float((fit.n_tasks * share + _PRIOR_TASKS * PRIOR_RECORD_SHARE) / (fit.n_tasks + _PRIOR_TASKS))
+    return float(
+        (fit.n_tasks * share + tuning.record_prior_tasks * tuning.record_share)
+        / (fit.n_tasks + tuning.record_prior_tasks)
+    )
 
 
 def _record(part: Evidence, parameters: MASParameters, sums: WorkerSums, radii: LabelRadii) -> FloatArray:
@@ -83,11 +83,12 @@ def _settle_pairs(part: Evidence, parameters: MASParameters, error: FloatArray) 
     and how far each worker usually is from others is the safer guide."""
     statistics, layout = parameters.statistics, part.layout
     typical = (statistics.apart.sum() + 1) / (statistics.n_apart.sum() + 1)
-    plain = np.sqrt((statistics.apart + _PRIOR_PAIRS * typical) / (statistics.n_apart + _PRIOR_PAIRS))[
-        layout.worker
-    ]
+    plain = np.sqrt(
+        (statistics.apart + statistics.tuning.prior_pairs * typical)
+        / (statistics.n_apart + statistics.tuning.prior_pairs)
+    )[layout.worker]
     plain *= (layout.task_mean(error) / layout.task_mean(plain))[layout.task]
-    share = min(statistics.two_label_share, 0.9) * (layout.n_peers == 1)
+    share = min(statistics.two_label_share, statistics.tuning.most_pair_share) * (layout.n_peers == 1)
     if parameters.gold is not None:
         share /= 1 + 2 * layout.task_mean(parameters.gold.count[layout.worker])[layout.task]
     return error ** (1 - share) * plain**share

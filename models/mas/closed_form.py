@@ -3,7 +3,7 @@
 A fit has two stages: agreement alone, then gold. The first never changes while gold is being marked,
 so a refit reuses it and ends exactly where a cold fit would.
 
-    *_, fit = fit_em(total, start(total, agreement_statistics(total, ceiling, is_score)), has_gold)
+    *_, fit = fit_em(total, start(total, agreement_statistics(total, ceiling, is_score, tuning)), has_gold)
     scores = score(partition, fit, calibration_of(total, fit))
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Total
 from annowidgets.models.mas.agreement_statistics import FLOOR, AgreementStatistics
-from annowidgets.models.mas.blend import PRIOR_RECORD_SHARE, blended_error, learn_record_share
+from annowidgets.models.mas.blend import blended_error, learn_record_share
 from annowidgets.models.mas.confidence import (
     ConfidenceLine,
     LossSums,
@@ -51,7 +51,7 @@ class Fit:
     sums: WorkerSums
     """Taken at those parameters."""
     loss_history: tuple[float, ...]
-    record_share: float = PRIOR_RECORD_SHARE
+    record_share: float
     finished: bool = False
     converged: bool = False
     """Whether it has finished, and no stage was stopped by the limit of iterations."""
@@ -76,7 +76,7 @@ def start(
         statistics, *_scales(statistics, worker_scale, task_scale), np.zeros(len(statistics.dissent))
     )
     sums = total(worker_sums, parameters)
-    return Fit(parameters, sums, (loss_of(parameters, sums),))
+    return Fit(parameters, sums, (loss_of(parameters, sums),), statistics.tuning.record_share)
 
 
 def can_resume(
@@ -107,7 +107,11 @@ def fit_em(total: Total, begun: Fit, has_gold: bool) -> Iterator[Fit]:
 
 
 def calibration_of(total: Total, fit: Fit) -> ConfidenceLine:
-    return fit_confidence_line(total(_loss_sums, fit)) if fit.gold_trust else ConfidenceLine()
+    return (
+        fit_confidence_line(total(_loss_sums, fit), fit.statistics.tuning)
+        if fit.gold_trust
+        else ConfidenceLine()
+    )
 
 
 def score(

@@ -10,11 +10,7 @@ from annowidgets.models.core.sums import Sums
 from annowidgets.models.mas.agreement_statistics import AgreementStatistics
 from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.scores import as_score, pick
-
-_PRIOR = np.array([0.0, 1.0])
-_PRIOR_PRECISION = np.diag([0.08**-2, 0.3**-2])
-_NOISE = 0.25
-"""Of one task's true loss around the line."""
+from annowidgets.models.mas.tuning import MASTuning
 
 
 @dataclass(frozen=True)
@@ -49,15 +45,18 @@ def loss_sums(
     columns = np.stack([np.ones(len(row)), loss[row], marked.to_gold[row] / statistics.scale]).clip(0, 1)
     # Where workers seldom coincide, gold that equals a label was chosen among them, and flatters them.
     chosen = marked.layout.by_task((marked.to_gold == 0) * 1.0) > 0
-    return LossSums(columns * np.where(chosen, min(0.15 + 7 * statistics.identical, 1), 1) @ columns.T)
+    return LossSums(
+        columns
+        * np.where(chosen, min(statistics.tuning.chosen_gold_weight + 7 * statistics.identical, 1), 1)
+        @ columns.T
+    )
 
 
-def fit_confidence_line(found: LossSums) -> ConfidenceLine:
+def fit_confidence_line(found: LossSums, tuning: MASTuning) -> ConfidenceLine:
     """Bayesian regression around the identity. Choosing gold tasks by confidence does not bias it."""
     gram, moments, n = found.products[:2, :2], found.products[:2, 2], found.products[0, 0]
-    line = np.linalg.solve(
-        gram / _NOISE**2 + _PRIOR_PRECISION, moments / _NOISE**2 + _PRIOR_PRECISION @ _PRIOR
-    )
+    prior = np.diag((tuning.line_noise / np.array(tuning.line_prior)) ** 2)
+    line = np.linalg.solve(gram + prior, moments + prior[1])
     # The slope stays positive, so that tasks keep their order in the review queue.
     slope = max(float(line[1]), 0.25)
     return ConfidenceLine(float(line[0] + (line[1] - slope) * gram[0, 1] / max(n, 1e-9)), slope)

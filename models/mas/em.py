@@ -87,8 +87,8 @@ def gold_squares(part: Evidence, statistics: AgreementStatistics, gold: GoldTerm
     layout = marked.layout
     squares = np.round(marked.to_gold / statistics.unit, 6) ** 2 + FLOOR
     level = np.where(layout.n_voters > 1, statistics.of(marked).level, statistics.level)
-    crowd = layout.n_voters * level + 2 * statistics.level
-    own = layout.by_task(layout.vote * squares) + 2 * gold.level
+    crowd = layout.n_voters * level + statistics.tuning.gold_prior_labels * statistics.level
+    own = layout.by_task(layout.vote * squares) + statistics.tuning.gold_prior_labels * gold.level
     return squares * (crowd / own)[layout.task]
 
 

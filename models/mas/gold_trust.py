@@ -90,14 +90,22 @@ def estimate_gold_trust(sums: GoldSums, statistics: AgreementStatistics) -> MASG
     # The less agreement foretells gold, the more a gold label counts beside it.
     correlation = (sums.correlation + 2 * 0.7) / (sums.strength + 2)
     n_labels = float(sums.count.sum())
-    terms = GoldTerms(max((0.7 / max(correlation, 0.42)) ** 3, 1.0), sums.squares / n_labels, sums.count)
+    terms = GoldTerms(
+        min(max((0.7 / max(correlation, 0.42)) ** 3, 1.0), statistics.tuning.most_gold_weight),
+        sums.squares / n_labels,
+        sums.count,
+    )
 
     # Workers without gold are judged by those with it who dissent as much as they do.
     mean = float(sums.distances.sum()) / n_labels
     dissent = statistics.dissent - np.average(statistics.dissent, weights=sums.count)
     slope = (dissent * sums.distances).sum() / ((dissent**2 * sums.count).sum() + 1e-9)
-    expected = np.maximum(mean + slope * n_labels / (n_labels + 5) * dissent, mean / 10)
-    return MASGoldTrust(sums, terms, float(np.clip((misled - 0.35) / 0.4, 0, 0.98)), expected)
+    expected = np.maximum(
+        mean + slope * n_labels / (n_labels + statistics.tuning.dissent_prior_labels) * dissent, mean / 10
+    )
+    return MASGoldTrust(
+        sums, terms, float(np.clip((misled - 0.35) / 0.4, 0, statistics.tuning.most_gold_share)), expected
+    )
 
 
 def _to_gold(marked: Evidence, statistics: AgreementStatistics) -> FloatArray:

@@ -9,6 +9,7 @@ from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.agreement_statistics import agreement_statistics
 from annowidgets.models.mas.blend import _held_out_regression, _record
 from annowidgets.models.mas.em import label_radii, log_variance_mode
+from annowidgets.models.mas.tuning import MASTuning
 from tests.models.points import points
 
 
@@ -17,7 +18,7 @@ def fits(*partitions):
     has_gold = any(part.has_gold.any() for part in partitions)
     return list(
         closed_form.fit_em(
-            total, closed_form.start(total, agreement_statistics(total, None, False)), has_gold
+            total, closed_form.start(total, agreement_statistics(total, None, False, MASTuning())), has_gold
         )
     )
 

@@ -16,6 +16,7 @@ from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.agreement_statistics import agreement_statistics
 from annowidgets.models.mas.evidence import Evidence
+from annowidgets.models.mas.tuning import MASTuning
 
 _Distances = tuple[LabelDistances, Gold, Evidence]
 
@@ -34,7 +35,7 @@ def mas_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step]:
     yield Step("distances", 0)
     inputs = parts.map(_inputs, model, gold)
     evidence = inputs.map(_evidence)
-    statistics = agreement_statistics(evidence.total, sample.ceiling, sample.is_score)
+    statistics = agreement_statistics(evidence.total, sample.ceiling, sample.is_score, MASTuning())
     begun = closed_form.start(evidence.total, statistics, model.worker_scale, model.task_scale)
     fits = closed_form.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)
     for iteration, fit in enumerate(fits):  # noqa: B007

@@ -1,0 +1,47 @@
+"""The tuned values of MAS's corrections. docs/corrections.md gives the formula that each belongs to."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class MASTuning:
+    """benchmarks/mas_ablations.py switches each correction off in turn."""
+
+    identical_discount: float = 0.6
+    """n identical labels share n^(1 − this) votes, where identical labels are rare."""
+    common_identical: float = 0.4
+    """The share of identical pairs at which that discount has faded to nothing."""
+
+    record_share: float = 0.3
+    """The prior for the part of a label's error that comes from its worker's record."""
+    record_prior_tasks: float = 200
+    """How many tasks that prior is worth."""
+
+    most_robustness: float = 0.8
+    """The largest power by which outlying labels lose weight in the centre."""
+    steady_record_share: float = 0.28
+    """The record share below which they start to."""
+
+    most_pair_share: float = 0.9
+    """The largest part that workers' plain distances to others take in deciding between two labels."""
+    prior_pairs: float = 3
+
+    gold_prior_labels: float = 2
+    """Gold distances are brought to their task's own level, shrunk by this many labels of the usual level."""
+    most_gold_weight: float = 5
+    """How many ordinary labels a gold label can count for."""
+
+    most_gold_share: float = 0.98
+    """How far workers' distances from gold can replace agreement."""
+    dissent_prior_labels: float = 5
+    """Shrinks the slope of workers' distances from gold on their dissent."""
+
+    saturation: float = 0.55
+    """Near their ceiling distances stop growing, so a radius understates an error, by up to this share."""
+
+    line_noise: float = 0.25
+    """The standard deviation of one gold task's loss around the line that calibrates confidence."""
+    line_prior: tuple[float, float] = (0.08, 0.3)
+    """The prior standard deviations of that line's intercept, around 0, and slope, around 1."""
+    chosen_gold_weight: float = 0.15
+    """What gold that equals a worker's label counts for in that line, if workers never coincide."""
