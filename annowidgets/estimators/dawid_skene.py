@@ -68,7 +68,12 @@ class ConfusionEstimator(ClassEstimator):
 
     def _progress(self, iteration: Iteration, notes: tuple[str, ...] = ()) -> dict[str, Any]:
         """The fields of `Estimates` that say how far the fit has come."""
-        return {"loss_history": iteration.objectives, "notes": notes}
+        if len(iteration.objectives) == self.n_iter and not iteration.converged:
+            remedy = "Raise n_iter" if self.tol else "Set tol above 0 and raise n_iter"
+            notes += (
+                f"The fit stopped at n_iter={self.n_iter} without converging. {remedy} to let it finish.",
+            )
+        return {"loss_history": iteration.objectives, "notes": notes, "converged": iteration.converged}
 
     def _continues(self, previous: Self | None) -> bool:
         """Whether `previous` is a fit of this very model."""

@@ -49,10 +49,47 @@ def test_accuracy_and_calibration_on_the_public_sets(shared):
     accuracies, gaps = [], []
     for name in CLASS_SETS:
         model, gold = aw.DawidSkene().fit(load_table(name)), pd.Series(load_gold(name))
+        assert (model.converged_, model.notes_) == (True, [])
         accuracies.append(accuracy(model, gold))
         gaps.append(abs(model.tasks_["confidence"][gold.index].mean() - accuracies[-1]))
     assert np.mean(accuracies) >= 0.82
     assert np.mean(gaps) < 0.07
+
+
+@pytest.mark.parametrize("make", [aw.DawidSkene, aw.ClusteringDawidSkene])
+@pytest.mark.parametrize("kind", ["category", "tags"])
+def test_only_the_end_of_a_finished_fit_has_converged(make, kind):
+    data = aw.simulate.crowd(kind, 60).data
+    *early, last = (step.snapshot() for step in make().iter_fit(data))
+    assert (last.converged_, last.notes_) == (True, [])
+    assert {(model.converged_, *model.notes_) for model in early} == {(False,)}
+    just_enough = make(n_iter=len(last.loss_history_)).fit(data)
+    assert (just_enough.converged_, just_enough.notes_) == (True, [])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("make", [aw.DawidSkene, aw.ClusteringDawidSkene])
+@pytest.mark.parametrize(
+    ("n_iter", "tol", "remedy"),
+    [(0, 1e-5, "Raise n_iter"), (2, 1e-5, "Raise n_iter"), (60, 0, "tol above 0")],
+)
+def test_a_fit_that_n_iter_stops_says_so(crowd, make, n_iter, tol, remedy):
+    model = make(n_iter=n_iter, tol=tol).fit(crowd.data)
+    *_, last = model.iter_fit(crowd.data, crowd.truth[:1], previous=model)
+    for stopped in model, last.snapshot():
+        assert stopped.converged_ is False
+        (note,) = stopped.notes_
+        assert f"n_iter={n_iter}" in note
+        assert remedy in note
+
+
+def test_a_fit_of_many_classes_says_whether_it_converged():
+    frame = pd.DataFrame({"task": np.arange(600) // 3, "worker": np.arange(600) % 7})
+    frame["label"] = frame["task"] + (frame["worker"] == 0)
+    stopped, finished = (aw.DawidSkene(n_iter).fit(frame) for n_iter in (1, 100))
+    assert finished.beliefs_.candidates is not None
+    assert (stopped.converged_, len(stopped.notes_)) == (False, 1)
+    assert (finished.converged_, finished.notes_) == (True, [])
 
 
 def test_the_vote_has_plain_shares_and_takes_skills():

@@ -49,6 +49,14 @@ def test_dawid_skene_gives_the_local_results(classes, n_gold):
     pd.testing.assert_series_equal(found.priors_, local.priors_)
 
 
+@pytest.mark.parametrize("n_iter", [0, 2, 100])
+def test_dawid_skene_says_whether_it_converged(classes, n_iter):
+    found, local = (aw.DawidSkene(n_iter).fit(frame) for frame in (spread(classes.frame), classes.frame))
+    assert_same(found, local)
+    assert found.converged_ is local.converged_ is (n_iter == 100)
+    assert len(found.notes_) == (n_iter < 100)
+
+
 @pytest.mark.parametrize(("n_gold", "merge"), [(0, False), (8, True)])
 def test_mas_gives_the_local_results(spans, n_gold, merge):
     gold = spans.truth.head(n_gold)
