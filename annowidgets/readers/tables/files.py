@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 import os
 import re
 import zipfile
@@ -12,15 +13,11 @@ from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path, PurePath
 
+import charset_normalizer
+
 from annowidgets.data.limits import limits
 from annowidgets.errors import InputError, MissingFileError
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 _CHUNK = 1 << 24
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
@@ -96,32 +93,24 @@ class File:
     @cached_property
     def utf8(self) -> bytes:
         """The text as UTF-8 without a byte-order mark, whatever it was saved in."""
-        encoding = self.options.encoding or _wide_encoding(self.data)
-        data = self.data if encoding is None else self._decode(encoding).encode()
+        found = None if self.options.encoding else _encoding_of(self.data)
+        encoding = self.options.encoding or (None if found == "utf_8" else found)
+        data = self._decode(encoding).encode() if encoding else self.data
         if data.count(0, 0, 8192) > 2 + min(len(data), 8192) / 100:
             raise InputError(
                 f"{self.name} is not a table or export that can be read. Save it as CSV or JSON."
             )
-        if not data.isascii():
-            try:
-                data.decode()
-            except UnicodeDecodeError as error:
-                data = self._from_windows(error.start)
+        if not (found or encoding) or (found == "cp1252" and _is_not_western(self.data)):
+            self._decode("UTF-8")  # Fails, and names the first line at fault.
+        if found == "cp1252":
+            self.notes.append(
+                f"{self.name} is not UTF-8 and was read as Windows-1252; encoding= changes that."
+            )
         return data.removeprefix(codecs.BOM_UTF8)
 
     @property
     def text(self) -> str:
         return self.utf8.decode()
-
-    def _from_windows(self, first_bad: int) -> bytes:
-        high = self.data.translate(None, bytes(range(128)))
-        in_utf8 = sum(map(len, _UTF8_LETTER.findall(self.data)))
-        runs = sum(map(len, re.findall(rb"[\x80-\xff]{4,}", self.data)))
-        # Western text has its accents one or two at a time; long runs are another script's encoding.
-        if in_utf8 > len(high) / 2 or runs > len(high) / 3:
-            raise self._undecodable("UTF-8", first_bad)
-        self.notes.append(f"{self.name} is not UTF-8 and was read as Windows-1252; encoding= changes that.")
-        return self._decode("cp1252").encode()
 
     def _decode(self, encoding: str) -> str:
         try:
@@ -129,14 +118,11 @@ class File:
         except LookupError:
             raise InputError(f"encoding={encoding!r} is unknown. Try 'utf-8' or 'cp1252'.") from None
         except UnicodeDecodeError as error:
-            raise self._undecodable(encoding, error.start) from None
-
-    def _undecodable(self, encoding: str, position: int) -> InputError:
-        line = self.data.count(b"\n", 0, position) + 1
-        return InputError(
-            f"{self.name}, line {line}: this is not {encoding} text. "
-            "Name the file's encoding with encoding=, or save it as UTF-8."
-        )
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{self.name}, line {line}: this is not {encoding} text. "
+                "Name the file's encoding with encoding=, or save it as UTF-8."
+            ) from None
 
 
 def existing(source: str | os.PathLike[str]) -> Path:
@@ -174,11 +160,24 @@ def _gunzip(data: bytes, name: str) -> bytes:
         raise InputError(f"{name} is a damaged or cut-off gzip file. Copy it again.") from None
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[:200:2].count(0), data[1:200:2].count(0)
-    if max(even, odd) > len(data[:200]) / 4 and min(even, odd) < 3:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def _encoding_of(data: bytes) -> str | None:
+    """Which of the documented encodings the bytes are in. Left free, the library reads niño as nińo."""
+    wide = data.count(0, 0, 200) > len(data[:200]) / 4  # UTF-16's zero bytes would be valid UTF-8 too.
+    unmarked = ["utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
+    # The library's measure of disorder is made for prose, and would turn down sound tables and emoji.
+    matches = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        threshold=math.inf,
+        cp_isolation=["utf_16", "utf_32", *unmarked],
+        preemptive_behaviour=False,
+    )
+    fitting = [match.encoding for match in matches]
+    return "utf_8" if "utf_8" in fitting else next(iter(fitting), None)
+
+
+def _is_not_western(data: bytes) -> bool:
+    """Nearly any bytes are valid Windows-1252: also damaged UTF-8, and other scripts, which come in runs."""
+    high = len(data.translate(None, bytes(range(128))))
+    in_utf8, in_runs = (sum(map(len, re.findall(part, data))) for part in (_UTF8_LETTER, rb"[\x80-\xff]{4,}"))
+    return in_utf8 > high / 2 or in_runs > high / 3

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import annowidgets as aw
-from annowidgets.readers.tables.files import File
+from annowidgets.readers.tables.files import File, FileOptions
 from annowidgets.readers.tables.loading import file_table
 from tests.readers.files import rows, write
 
@@ -48,6 +48,29 @@ VARIANTS = {
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_file_reads_the_same_however_it_was_saved_and_whatever_it_is_called(tmp_path, name):
     assert rows(aw.read(write(tmp_path, "labels.dat", VARIANTS[name]))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
+@pytest.mark.parametrize("last", ["niño", "é", "€", "¿½?", "“œ”"])
+@pytest.mark.parametrize("n_rows", [0, 5000])
+def test_one_late_letter_is_read_as_it_was_saved(encoding, last, n_rows):
+    text = "task,worker,label\n" + "1,anna,cat\n" * n_rows + f"2,ben,{last}\n"
+    file = File(Path("a.csv"), text.encode(encoding))
+    assert file.text == text
+    assert ["Windows-1252" in note for note in file.notes] == [True] * (encoding == "cp1252")
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0")))
+def test_valid_utf8_is_never_taken_for_anything_else(text):
+    assert File(Path("a.csv"), f"1,{text}".encode()).text == f"1,{text}"
+
+
+def test_a_named_encoding_wins():
+    assert File(Path("a.csv"), "é".encode(), FileOptions("cp1252")).text == "Ã©"
+    with pytest.raises(aw.InputError, match="line 2: this is not utf_8"):
+        _ = File(Path("a.csv"), b"a\n\xe9", FileOptions("utf_8")).text
 
 
 def test_workbooks(tmp_path):
