@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.coded import Coded, gc_paused, object_array, sort_rows
-from annowidgets.data.ids import encode_ids
+from annowidgets.data.ids import encode_ids, order_of_strings
 from annowidgets.data.limits import limits
 from annowidgets.data.spelling import MOST_COMPARED, tidy_name, warn_of_twins
-from annowidgets.data.strings import id_order, order_of_strings
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind, guess_kind
 from annowidgets.kinds.cells import is_bracketed, read_literal
@@ -177,8 +176,6 @@ def _merge_equal(parsed: list[Any], kind: Kind) -> tuple[IntArray, ObjectArray]:
     kept = dict(zip(reversed(keys), reversed(parsed), strict=True))
     if all(isinstance(label, int | float) for label in parsed):
         ordered = sorted(kept, key=lambda key: (kept[key], key))
-    elif len(kept) < 100:
-        ordered = sorted(kept, key=id_order)
     else:
         names = list(kept)
         ordered = [names[position] for position in order_of_strings(names).tolist()]

@@ -1,12 +1,12 @@
 """Task and worker ids: 7 and "7" are one id, "007" is another."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from annowidgets.data.strings import encode_strings, factorize, renumber
-from annowidgets.data.strings import id_order as id_order
 from annowidgets.models.core.arrays import IntArray
 
 
@@ -15,6 +15,11 @@ def id_key(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
+
+
+def id_order(key: str) -> tuple[int, int, str]:
+    """Sorts whole numbers by value, ahead of other ids."""
+    return (0, len(key), key) if key.isascii() and key.isdigit() else (1, 0, key)
 
 
 def is_missing(value: Any) -> bool:
@@ -47,6 +52,38 @@ def encode_ids(column: pd.Series) -> tuple[IntArray, pd.Index]:
         return np.append(merged, -1)[codes], spelt
     order = np.argsort(merged)
     return renumber(codes, order), ids.take(order)
+
+
+def encode_strings(column: pd.Series) -> tuple[IntArray, pd.Index]:
+    """Each row's code (-1 where missing), and the distinct strings sorted by `id_order`."""
+    codes, found = factorize(column)
+    order = order_of_strings(found.array)
+    return renumber(codes, order), found.take(order)
+
+
+def order_of_strings(strings: Any) -> IntArray:
+    """The positions that sort distinct strings by `id_order`."""
+    try:
+        array = pa.array(strings, pa.large_string())
+    except UnicodeEncodeError:  # Half a surrogate pair, which Arrow cannot hold.
+        return np.array(sorted(range(len(strings)), key=lambda i: id_order(strings[i])), dtype=np.intp)
+    order = pc.sort_indices(array).to_numpy().astype(np.intp)
+    if not (whole := np.asarray(pc.ascii_is_decimal(array))).any():
+        return order
+    length = np.where(whole, np.asarray(pc.binary_length(array)), np.inf)
+    return order[np.argsort(length[order], kind="stable")]
+
+
+def renumber(codes: IntArray, order: IntArray) -> IntArray:
+    """Codes into `values` as codes into `values[order]`; -1 stays -1."""
+    rank = np.full(len(order) + 1, -1, dtype=np.intp)
+    rank[order] = np.arange(len(order))
+    return rank.take(codes)
+
+
+def factorize(column: pd.Series) -> tuple[IntArray, pd.Index]:
+    """For a Series the distinct values are always an Index, which pandas' annotations do not say."""
+    return cast("tuple[IntArray, pd.Index]", column.factorize())
 
 
 def holds_strings(column: pd.Series) -> bool:

@@ -27,7 +27,7 @@ def test_any_ids_sort_as_their_keys_do(ids):
 
 @pytest.mark.parametrize("pattern", ["{}", "0{}", "é{}", "https://example.org/{}", "{} a long name", "a\0{}"])
 @pytest.mark.parametrize("extra", [[], ["", "x"]])
-def test_long_columns_take_the_fast_path_to_the_same_codes(pattern, extra):
+def test_long_columns_sort_as_their_keys_do(pattern, extra):
     numbers = np.random.default_rng(0).integers(90_000, size=25_000)
     column = pd.Series([*map(pattern.format, numbers)], dtype="string[pyarrow]")
     check_against_plain_sorting(pd.concat([column[:7], pd.Series(extra, dtype=column.dtype), column[9:]]))

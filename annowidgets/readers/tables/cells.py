@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annowidgets.data.coded import object_array
-from annowidgets.data.strings import as_arrow, buffers
 from annowidgets.kinds.cells import MISSING_WORDS
 
 # No leading zeros: 007 is a code, not a number.
@@ -75,32 +74,21 @@ def typed_ids(cells: pd.Series) -> pd.Series:
         return cells.map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
     if not pd.api.types.is_string_dtype(cells) or cells.empty:
         return cells
-    texts = as_arrow(cells.array)
+    texts = pa.array(cells.array, pa.large_string(), from_pandas=True)
     numbers = _whole_numbers(texts)
     if numbers is None:
-        texts = pc.ascii_trim_whitespace(texts) if _is_padded(texts) else texts
+        texts = pc.ascii_trim_whitespace(texts)
         if re.fullmatch(r"[0-9]+(\.0)?", texts[0].as_py() or ""):
             numbers = _whole_numbers(pc.replace_substring_regex(texts, r"\.0$", ""))
     values = pd.array(texts, pd.StringDtype("pyarrow")) if numbers is None else numbers
     return pd.Series(values, cells.index, copy=False)
 
 
-def _is_padded(texts: pa.ChunkedArray) -> bool:
-    """A quick look at the raw bytes, which rules out most columns of ids."""
-    return any(data.min(initial=255) <= ord(" ") for _, data in map(buffers, texts.chunks))
-
-
-def _whole_numbers(texts: pa.ChunkedArray) -> Any:
-    longest = written = 0
-    for offsets, data in map(buffers, texts.chunks):
-        if len(offsets) > 1:
-            lengths = np.diff(offsets)
-            if not lengths.min() or data.min() < ord("0") or data.max() > ord("9"):
-                return None
-            longest, written = max(longest, lengths.max()), written + len(data)
-    if longest > 18 or texts.null_count:
+def _whole_numbers(texts: pa.Array) -> Any:
+    """The integers, if each text is the one way to write its own; else None."""
+    if texts.null_count or not (texts[0].as_py().isdigit() and pc.all(pc.ascii_is_decimal(texts)).as_py()):
         return None
-    numbers = pc.cast(texts, pa.int64()).to_numpy()
-    # With a leading zero somewhere, the numbers need fewer digits than were written.
-    digits = len(numbers) + sum(np.count_nonzero(numbers >= 10**power) for power in range(1, longest))
-    return numbers if digits == written else None
+    lengths = np.asarray(pc.binary_length(texts))
+    if lengths.max() > 18 or (lengths[np.asarray(pc.starts_with(texts, "0"))] > 1).any():
+        return None
+    return pc.cast(texts, pa.int64()).to_numpy()

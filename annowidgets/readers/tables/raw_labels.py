@@ -11,9 +11,8 @@ import orjson
 import pandas as pd
 
 from annowidgets.data.coded import object_array
-from annowidgets.data.ids import holds_strings, id_key, is_missing
+from annowidgets.data.ids import encode_strings, factorize, holds_strings, id_key, is_missing, renumber
 from annowidgets.data.limits import limits
-from annowidgets.data.strings import encode_strings, factorize, renumber
 from annowidgets.errors import InputError
 from annowidgets.kinds import Kind
 from annowidgets.kinds.cells import MISSING_WORDS
