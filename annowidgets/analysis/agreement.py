@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.analysis.alpha_sums import LEVELS, DistanceSums, at_level, by_distance
+from annowidgets.analysis.embedding import fitted_distances
 from annowidgets.data.annotations import Annotations, as_annotations
 from annowidgets.distances.comparing import Distance
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
 from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.stats.alpha import alpha, group_alphas, pairable_votes
@@ -121,13 +123,13 @@ def agreement(
     """
     if not 0 < level < 1:
         raise InputError(f"level must lie between 0 and 1, such as 0.95; not {level!r}.")
-    model = data if isinstance(data, pd.DataFrame) else getattr(data, "model", data)
-    fitted = getattr(model, "__dict__", {})
-    known: LabelDistances | None = fitted.get("distances_")
+    model = data if isinstance(data, pd.DataFrame | Estimator) else getattr(data, "model", data)
+    known = fitted_distances(model)
+    data = getattr(model, "data_", model) if isinstance(model, Estimator) else data
     if distance is None and order is not None:
         distance = "ordinal"
     named = distance.lower() if isinstance(distance, str) else None
-    data = as_annotations(fitted.get("data_", data), kind, None if named in LEVELS else distance)
+    data = as_annotations(data, kind, None if named in LEVELS else distance)
     if known is not None and known.data is not data:
         known = None
     if distance is None:

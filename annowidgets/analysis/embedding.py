@@ -23,9 +23,15 @@ class Embedding:
     gold: Point | None
 
 
+def fitted_distances(model: Any) -> LabelDistances | None:
+    """The distances that the model was fitted to. A user's estimator may mean something else by the name."""
+    known = getattr(model, "distances_", None)
+    return known if isinstance(known, LabelDistances) else None
+
+
 def distances_of(model: Estimator) -> LabelDistances:
-    """The distances that the model was fitted to; for a model without any, its kind's default."""
-    return getattr(model, "distances_", None) or LabelDistances(model.data_)
+    """The model's own distances, or else its kind's default."""
+    return fitted_distances(model) or LabelDistances(model.data_)
 
 
 def embed_task(
@@ -48,16 +54,15 @@ def embed_task(
 
     def position(label: Any) -> Point:
         away = distances.to_label(task, label)
-        weights = model.weights_[rows] if hasattr(model, "weights_") else np.ones(len(away))
+        weights = getattr(model, "weights_", None) if fitted_distances(model) else None
+        weights = np.ones(len(away)) if weights is None else weights[rows]
         x, y = place_one(points, away, radius_from_centre(between, away, weights))
         return float(x), float(y)
 
     if estimates.is_gold[task]:
-        answer = (0.0, 0.0)
-    elif (row := estimates.answer_row[task]) >= 0:
+        return Embedding(points, (0.0, 0.0), (0.0, 0.0))
+    if (row := estimates.answer_row[task]) >= 0:
         answer = (float(points[row - rows.start, 0]), float(points[row - rows.start, 1]))
     else:
         answer = position(estimates.answer[task])
-    if estimates.is_gold[task]:
-        return Embedding(points, answer, answer)
     return Embedding(points, answer, None if gold is None else position(gold))

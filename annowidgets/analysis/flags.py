@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.analysis.copying import find_copying
+from annowidgets.analysis.embedding import distances_of
 from annowidgets.analysis.guessing import FEWEST_LABELS, find_guessing
 from annowidgets.data.annotations import Annotations
 from annowidgets.distances.label_distances import LabelDistances
@@ -27,7 +28,7 @@ def flag_workers(model: Any) -> pd.DataFrame:
     """
     model = fitted_model(model)
     data, workers = model.data_, model.data_.coded.workers.tolist()
-    distances = getattr(model, "distances_", None) or LabelDistances(data)
+    distances = distances_of(model)
     # A worker's repeats of a task are one piece of evidence.
     layout = data.coded.layout
     first = np.flatnonzero(np.diff(layout.task * np.int64(layout.n_workers) + layout.worker, prepend=-1))

@@ -59,7 +59,7 @@ def confusion(model: Any, workers: Any = None) -> alt.FacetChart:
 def cluster_features(model: Any, worker: Any) -> alt.Chart:
     """What the members of each of one worker's clusters have in common, the largest clusters first."""
     model = fitted_model(model)
-    if not hasattr(type(model), "cluster_features_"):
+    if not hasattr(model, "cluster_features_"):
         raise InputError(f"{type(model).__name__} has no clusters: fit aw.ClusteringDawidSkene() instead.")
     name = model.data_.coded.workers[position(model.data_.coded.workers, worker)]
     clustered: Any = model

@@ -6,8 +6,8 @@ from annowidgets.estimators.base import Estimator
 from annowidgets.views.worker import ranked_workers
 
 
-def fit_view(model: Estimator) -> dict[str, Any]:
-    """The headline `figures` by their captions, the model's name and `notes`, and the ranked `workers`."""
+def fit_view(model: Estimator, each_end: int | None = None) -> dict[str, Any]:
+    """The headline `figures` by their captions, the model's name and `notes`, and `ranked_workers`."""
     layout = model.data_.coded.layout
     figures = {
         f"labels ({model.data_.kind})": f"{layout.n_labels:,}",
@@ -16,5 +16,6 @@ def fit_view(model: Estimator) -> dict[str, Any]:
         "tasks with gold": f"{len(model.gold_.labels):,}",
         "mean confidence": f"{model.estimates_.confidence.mean():.0%}",
     }
-    workers = list(ranked_workers(model).itertuples())
-    return {"figures": figures, "model_name": type(model).__name__, "notes": model.notes_, "workers": workers}
+    workers = ranked_workers(model, each_end)
+    about = {"figures": figures, "model_name": type(model).__name__, "notes": model.notes_}
+    return about | {"workers": workers, "left_out": layout.n_workers - len(workers)}

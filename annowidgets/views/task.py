@@ -28,7 +28,8 @@ class TaskView:
 
     def __init__(self, model: Estimator, code: int, marks: Mapping[int, Any] | None = None) -> None:
         data, estimates = model.data_, model.estimates_
-        self.model, self.code, self.kind, self.id = model, code, data.kind_spec, data.coded.tasks[code]
+        self.model, self.code, self.kind = model, code, data.kind_spec
+        self.id = data.coded.tasks[code]
         self.source, self.rows = data.source(self.id), data.coded.layout.rows(code)
         self.workers, self.errors = data.coded.layout.worker[self.rows], estimates.error[self.rows]
         self.confidence, self.tie = estimates.confidence[code], estimates.tie[code]

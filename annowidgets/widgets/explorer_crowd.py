@@ -15,7 +15,7 @@ from annowidgets.views.task import TaskView, by_confidence
 from annowidgets.views.worker import worker_labels, worker_table
 from annowidgets.writers import formats_for
 
-TASKS_IN_STILL = 10
+TASKS_IN_STILL, WORKERS_AT_EACH_END = 10, 5
 MOST_LABELS_A_FRAME = 25_000
 """Frames are frequent and are saved in the notebook. The page asks for a larger overview when it rests."""
 
@@ -28,7 +28,7 @@ def describe_data(data: Annotations) -> dict[str, Any]:
         "nTasks": layout.n_tasks,
         "nLabels": layout.n_labels,
         "workers": workers["name"].tolist(),
-        "labelCounts": workers["n_labels"].to_numpy(),
+        "labelCounts": workers["n_labels"],
         "vocabulary": data.vocabulary,
         "notes": data.notes,
         "formats": [(form.name, form.title, form.holds_any_table) for form in formats_for(data.kind)],
@@ -66,4 +66,6 @@ def describe_overview(model: Estimator, most_labels: int | None = MOST_LABELS_A_
 def explorer_html(review: Review) -> str:
     model, marks = review.model, review.marks
     tasks = [TaskView(model, code, marks) for code in by_confidence(model)[:TASKS_IN_STILL].tolist()]
-    return fragment("explorer.html", quality=review.quality(), tasks=tasks, **fit_view(model))
+    return fragment(
+        "explorer.html", quality=review.quality(), tasks=tasks, **fit_view(model, WORKERS_AT_EACH_END)
+    )

@@ -14,8 +14,8 @@ from annowidgets.report.rendering import fragment
 from annowidgets.review.changes import changed_tasks, describe_changes
 from annowidgets.views.task import TaskView
 from annowidgets.views.worker import ranked_workers, worker_table
+from annowidgets.widgets import fit_stepper_panels as panels
 from annowidgets.widgets.base import Widget, pack
-from annowidgets.widgets.fit_stepper_panels import class_panel, embedding_panel, lesson, skill_bars
 
 STEPS_AHEAD = 60
 """Computed at once, so that the whole curve shows. Later steps, and PyMC's, wait until they are asked for."""
@@ -93,7 +93,7 @@ class FitStepper(Widget):
             lesson=self._lesson(),
             losses=losses,
             curve=curve,
-            workers=[row for row in ranked_workers(self.model).itertuples() if row.Index in self._workers],
+            workers=[row for row in ranked_workers(self.model) if row.Index in self._workers],
         )
 
     def _advance(self, n_steps: int, compiling: bool = True) -> None:
@@ -122,7 +122,7 @@ class FitStepper(Widget):
 
     def _lesson(self) -> str:
         is_last = self._step == len(self._stages) - 1
-        text = lesson(self.model, self._stages[self._step], is_first=self._step == 0)
+        text = panels.lesson(self.model, self._stages[self._step], is_first=self._step == 0)
         if is_last and self._before_compiling:
             return f"{text} The next step compiles the PyMC model, which can take half a minute."
         return f"{text} The fit ends here." if is_last and self._finished else text
@@ -131,10 +131,10 @@ class FitStepper(Widget):
         model, before = self.model, self._at(max(self._step - 1, 0))
         data, ends = model.data_, (self._at(0), self._at(len(self._stages) - 1))
         task = TaskView(model, self._task)
-        if hasattr(model, "beliefs_"):
-            panel = {"classes": class_panel(task, self._worker)}
+        if panels.has_class_probabilities(model):
+            panel = {"classes": panels.class_panel(task, self._worker)}
         else:
-            embedding, self._points = embedding_panel(task, self._points)
+            embedding, self._points = panels.embedding_panel(task, self._points)
             panel = {"embedding": embedding}
         changes = describe_changes(before, model, len(changed_tasks(before, model)))
         return pack(
@@ -148,7 +148,7 @@ class FitStepper(Widget):
                 "changes": f"{changes}." if self._step else "",
                 "losses": self._losses(),
                 "n_losses": len(model.loss_history_),
-                "workers": skill_bars(self._workers, model, before, ends),
+                "workers": panels.skill_bars(self._workers, model, before, ends),
                 "n_workers": data.coded.layout.n_workers,
                 "worker": self._worker,
                 "tasks": [(code, str(data.coded.tasks[code])) for code in self._tasks],

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from annowidgets.analysis.embedding import embed_task
+from annowidgets.analysis.embedding import embed_task, fitted_distances
+from annowidgets.analysis.judged_labels import JudgedLabels
 from annowidgets.cards import Cards, has_cards
 from annowidgets.data.items import Items
 from annowidgets.estimators.base import Estimator
@@ -38,7 +40,7 @@ def lesson(model: Estimator, stage: str, is_first: bool) -> str:
             "M-step: workers who lie far from the truths are trusted less."
         )
     if not hasattr(model, "beliefs_"):
-        basis = " from the distances between them" if hasattr(model, "distances_") else ""
+        basis = " from the distances between them" if fitted_distances(model) else ""
         return f"{type(model).__name__} scores the labels{basis}."
     if is_first:
         return "The start: every worker has an equal vote."
@@ -68,11 +70,17 @@ def embedding_panel(task: TaskView, previous: FloatArray | None) -> tuple[dict[s
     return {"labels": labels, "answer": answer, "gold": picture.gold}, picture.points
 
 
+def has_class_probabilities(model: Estimator) -> bool:
+    """A class model's, or the `probas_` by task that any other estimator of classes may have."""
+    by_task = model.data_.kind_spec.is_class and isinstance(getattr(model, "probas_", None), pd.DataFrame)
+    return by_task or hasattr(model, "beliefs_")
+
+
 def class_panel(task: TaskView, worker: int) -> dict[str, Any]:
     model: Any = task.model
-    items, name = model.items_, model.data_.coded.workers[worker]
-    own = np.flatnonzero(items.task == task.code)
-    probabilities = model.probas_.iloc[own]
+    items, name = JudgedLabels(model).items, model.data_.coded.workers[worker]
+    own, probas = np.flatnonzero(items.task == task.code), model.probas_
+    probabilities = probas.iloc[own] if items.are_tokens else probas[probas.index.isin([task.id])]
     if probabilities.shape[1] > MOST_CLASSES:
         probabilities = probabilities[probabilities.max().nlargest(MOST_CLASSES).index]
     if items.are_tokens:
