@@ -111,15 +111,47 @@ def agreement(
     max_pairs: int = 500_000,
     n_jobs: int | None = None,
 ) -> Agreement:
-    """Krippendorff's alpha: overall with an interval, `.by_worker` and `.by_pair`.
+    """Krippendorff's alpha: how far the workers agree beyond chance, for any kind of label.
 
-    Args:
-        data: `Annotations`, a DataFrame, or a fitted model or `Review`, whose distances are then reused.
-        distance: One of the kind's distances, a function of two labels, or "nominal", "ordinal", "interval"
-            or "ratio". The default is nominal for classes, interval for numbers, and else the kind's own.
-        order: Classes from lowest to highest, for "ordinal" or "interval" on words.
-        level: The coverage of the intervals.
-        max_pairs: Chance disagreement is exact up to this many pairs of distinct labels, and sampled beyond.
+    Alpha is 1 minus the mean distance between two labels of one task, over the mean distance between any
+    two labels. It is 1 for perfect agreement and 0 for chance.
+
+    Parameters
+    ----------
+    data : Annotations, DataFrame, Estimator or Review
+        The labels. A fitted model's distances are reused.
+    distance : str or callable, optional
+        One of the kind's distances, a function of two labels, or "nominal", "ordinal", "interval" or
+        "ratio". The default is nominal for classes, interval for numbers, and else the kind's own.
+    kind : str or Kind, optional
+        The kind of label. By default it is the data's own, or is inferred.
+    order : sequence, optional
+        The classes from lowest to highest, for "ordinal" or "interval" on words.
+    level : float, default 0.95
+        The coverage of the intervals.
+    max_pairs : int, default 500_000
+        Chance disagreement is exact up to this many pairs of distinct labels, and sampled beyond.
+    n_jobs : int, optional
+        How many processes compare labels, as for `aw.MAS`.
+
+    Returns
+    -------
+    Agreement
+        `alpha` between `low` and `high`, and the tables `by_worker` and `by_pair`. Where alpha is
+        undefined it is NaN, and `note` says why.
+
+    References
+    ----------
+    Krippendorff (2011). Computing Krippendorff's Alpha-Reliability.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> import pandas as pd
+    >>> labels = pd.DataFrame({"task": [1, 1, 2, 2, 3, 3], "worker": [*"ababab"], "label": [*"yynnyn"]})
+    >>> found = aw.agreement(labels)
+    >>> round(found.alpha, 3), found.n_tasks
+    (0.444, 3)
     """
     if not 0 < level < 1:
         raise InputError(f"level must lie between 0 and 1, such as 0.95; not {level!r}.")

@@ -41,24 +41,52 @@ def evaluate(
     against: str | None = None,
     random_state: int | None = 0,
 ) -> pd.DataFrame:
-    """A table with a row for each model, between those of a random pick and the best possible pick.
+    """Scores models against gold, between a random pick and the best possible pick of each task's labels.
 
-    Args:
-        data: `Annotations` or a DataFrame.
-        gold: A Series or dict by task, a table or a path; by default the gold inside the export.
-        models: Estimators or their names; or a dict from row names to those, or to ready answers by task.
-            A fitted estimator is scored as it is, and the tasks that it had gold for are scored for nobody.
-        distance: For scoring and for models given by name; by default the models' own, or the kind's.
-        score: A function `(answer, gold)`, higher for better, to score by instead.
-        gold_share: Each model is also fitted with this random share of the gold, in a row "… + gold".
-            All rows are then scored on the remaining tasks only.
-        draws: How many such random shares to average over.
-        against: The row that each other one is tested against; by default the model with the highest score.
+    Parameters
+    ----------
+    data : Annotations or DataFrame
+        The labels.
+    gold : pandas.Series, dict, table or path, optional
+        The right labels by task. By default they are the gold inside the export.
+    models : list or dict, optional
+        Estimators or their names; or a dict from row names to those, or to ready answers by task. A fitted
+        estimator is scored as it is, and the tasks that it had gold for are scored for nobody. By default
+        they are the kind's baselines and its default model.
+    distance : str or callable, optional
+        For scoring, and for models given by name. By default it is the models' own, or the kind's.
+    score : callable, optional
+        A function `(answer, gold)`, higher for better, to score by instead.
+    gold_share : float, default 0
+        Each model is also fitted with this random share of the gold, in a row "… + gold". All rows are
+        then scored on the remaining tasks only.
+    draws : int, default 1
+        How many such random shares to average over.
+    against : str, optional
+        The row that each other one is tested against. By default it is the model with the highest score.
+    random_state : int or None, default 0
+        The seed for drawing the shares.
 
-    Returns:
-        `score` (of the chosen answers: 1-best), `gap_closed` (0 at the random pick, 1 at the best),
-        `score_all` (Pearson's r of estimated with true quality, over all labels), `difference` and `p_value`
-        (two-sided paired t-test over tasks), and `n_tasks`. `attrs` names the score and the reference row.
+    Returns
+    -------
+    pandas.DataFrame
+        One row a model: `score` (of the chosen answers), `gap_closed` (0 at the random pick, 1 at the
+        best), `score_all` (Pearson's r of estimated with true quality, over all labels), `difference` and
+        `p_value` (a two-sided paired t-test over tasks), and `n_tasks`. `attrs` names the score and the
+        reference row.
+
+    References
+    ----------
+    Braylan and Lease (2020). Modeling and Aggregation of Complex Annotations via Annotation Distances.
+    Tables 3 and 4.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> import pandas as pd
+    >>> labels = pd.DataFrame({"task": [1, 1, 1, 2, 2, 2], "worker": [*"abcabc"], "label": [*"yynnny"]})
+    >>> aw.evaluate(labels, {1: "y", 2: "y"}, [aw.MajorityVote()])["score"].to_dict()
+    {'random pick': 0.5, 'MajorityVote': 0.5, 'best pick': 1.0}
     """
     if not 0 <= gold_share < 1 or not isinstance(draws, int) or draws < 1:
         raise InputError("gold_share must be at least 0 and under 1, and draws a whole number of at least 1.")

@@ -21,10 +21,29 @@ CONSTANT_SHARE, CONSTANT_CHANCE = 0.9, 1e-3
 
 
 def flag_workers(model: Any) -> pd.DataFrame:
-    """One row a flag: `worker`, `flag` ("random", "constant", "copying"), `evidence`, the `other` worker.
+    """Finds the workers who seem to answer at random, always alike, or by copying.
 
-    Takes a fitted estimator or a review. A flag is a reason to look at someone's labels, not a verdict.
-    Labels cannot show who copied whom, so both workers of a pair are flagged.
+    A flag is a reason to look at someone's labels, not a verdict. Labels cannot show who copied whom, so
+    both workers of a pair are flagged.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row a flag: `worker`, `flag` ("random", "constant" or "copying"), the `evidence` in words, and
+        for copying the `other` worker.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("category", n_tasks=300, n_workers=10, constant=0.1)
+    >>> flags = aw.flag_workers(aw.MajorityVote().fit(crowd.data))
+    >>> flags["flag"].tolist(), crowd.habits[flags["worker"]].tolist()
+    (['constant'], ['constant'])
     """
     model = fitted_model(model)
     data, workers = model.data_, model.data_.coded.workers.tolist()

@@ -28,7 +28,40 @@ _MOST_CLASSES = 12
 class Cards:
     """What each worker gets wrong and right, by the answers of any model of classes, tags or spans.
 
-    After a refit, pass the last `Cards` as `previous`: findings that still hold keep their ids.
+    A mistake is a label that differs from the model's answer. A finding is a group of mistakes with
+    features in common that chance does not explain. A card is worked out when it is first asked for.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+    previous : Cards, optional
+        The cards before a refit. Findings that still hold keep their ids.
+
+    Attributes
+    ----------
+    summaries : tuple of WorkerSummary
+        Each worker's accuracy with its 90% interval, and their numbers of labels and mistakes.
+    team : tuple of Cluster
+        The mistakes that many workers share.
+    unit : str
+        What is counted: "task" or "token".
+    classes : tuple of str
+        The classes or tags.
+    notes : tuple of str
+        Remarks on the features, such as that there are none.
+
+    References
+    ----------
+    Nguyen, Lease and Wallace (2019). Explainable Modeling of Annotations in Crowdsourcing. IUI '19.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("tags", n_tasks=200, n_workers=8, blind_spots=0.125)
+    >>> worker = crowd.habits.ne("honest").idxmax()
+    >>> Cards(aw.DawidSkene().fit(crowd.data)).card(worker).headline
+    'misses nationalities...'
     """
 
     def __init__(self, model: Estimator, previous: "Cards | None" = None) -> None:
@@ -42,6 +75,7 @@ class Cards:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """Remarks on the features, such as that there are none."""
         return self.judged.features.notes
 
     @cached_property
@@ -56,9 +90,23 @@ class Cards:
         return tuple(map(WorkerSummary, judged.workers, *figures))
 
     def most_mistaken(self, count: int) -> list[int]:
+        """The positions in `summaries` of the workers with most mistakes.
+
+        Parameters
+        ----------
+        count : int
+            How many to list.
+        """
         return np.argsort([-summary.n_mistakes for summary in self.summaries], kind="stable")[:count].tolist()
 
     def card(self, worker: Any) -> WorkerCard:
+        """One worker's `summary`, `headline`, `confusion`, and clusters of `mistakes` and `correct` labels.
+
+        Parameters
+        ----------
+        worker : id
+            The worker.
+        """
         return self._card(self._code(worker))
 
     @cached_property
@@ -67,7 +115,17 @@ class Cards:
         return self._clusters(_TEAM, self._search(None).shared())
 
     def members(self, cluster_id: str, start: int = 0, count: int | None = None) -> list[Example]:
-        """A cluster's labels in task order; none if a refit has dissolved it."""
+        """A cluster's labels in task order; none if a refit has dissolved it.
+
+        Parameters
+        ----------
+        cluster_id : str
+            The `id` of a cluster on a card or in `team`.
+        start : int, default 0
+            How many labels to skip.
+        count : int, optional
+            How many to give at most.
+        """
         owner = cluster_id.partition(":")[0]
         if owner == _TEAM:
             _ = self.team
@@ -76,15 +134,34 @@ class Cards:
         return [example(self.judged, row) for row in self._members.get(cluster_id, ())[start:][:count]]
 
     def confusion(self, worker: Any) -> Confusion:
+        """One worker's labels, counted by true and given class. It needs no search for findings.
+
+        Parameters
+        ----------
+        worker : id
+            The worker.
+        """
         names, counts = self.judged.confusion(self._code(worker), _MOST_CLASSES)
         return Confusion(tuple(names), tuple(map(tuple, counts.tolist())))
 
     def feedback(self, worker: Any) -> str:
-        """The card as a message that names no other worker."""
+        """The card as a plain-text message that names no other worker.
+
+        Parameters
+        ----------
+        worker : id
+            The worker.
+        """
         return feedback(self.card(worker), self.unit)
 
     def search(self, text: str) -> list[Any]:
-        """The workers whose id holds `text`, or who got a word or class wrong that does."""
+        """The workers whose id holds a text, or who got a word or class wrong that does.
+
+        Parameters
+        ----------
+        text : str
+            What to look for, in any case.
+        """
         judged, needle = self.judged, text.strip().casefold()
         found = np.array([needle in id_key(worker).casefold() for worker in judged.workers])
         is_named = np.array([needle in name.casefold() for name in judged.names])
@@ -96,7 +173,17 @@ class Cards:
         return judged.data.coded.workers[found].tolist()
 
     def gold_mark(self, example_id: int, worker_was_right: bool, label: Any = None) -> GoldMark:
-        """The gold that a verdict on an example amounts to. `label` names the right class outright."""
+        """The gold that a verdict on an example amounts to, as arguments for `Review.mark_gold`.
+
+        Parameters
+        ----------
+        example_id : int
+            The `id` of an example.
+        worker_was_right : bool
+            The verdict on the worker's label.
+        label : optional
+            The right class, if the verdict does not settle it.
+        """
         if not 0 <= example_id < len(self.judged.wrong):
             raise InputError(f"There is no example {shown(example_id)} on these cards.")
         return gold_mark(self.judged, example_id, worker_was_right, label)

@@ -78,7 +78,28 @@ globals().update({cls.__name__: cls for cls in _OFFLINE_CLASSES.values()})
 
 
 def offline(chart: Any) -> Any:
-    """A copy of any Altair chart that shows without a network and takes more than 5,000 rows."""
+    """Makes any Altair chart show without a network, and take more than 5,000 rows.
+
+    Parameters
+    ----------
+    chart : Altair chart
+        It is left as it is.
+
+    Returns
+    -------
+    Altair chart
+        A copy. Altair's global settings do not change.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> import altair as alt
+    >>> crowd = aw.simulate("text", n_tasks=20, n_workers=8)
+    >>> model = aw.SAD().fit(crowd.data)
+    >>> both = alt.hconcat(aw.charts.skills(model), aw.charts.worker_error(model))
+    >>> list(aw.charts.offline(both)._repr_mimebundle_())
+    ['image/svg+xml']
+    """
     for plain, cls in _OFFLINE_CLASSES.items():
         if isinstance(chart, plain):
             copy = chart.copy(deep=False)

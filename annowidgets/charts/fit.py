@@ -21,7 +21,25 @@ MOST_POINTS_NAMED = 30
 
 
 def convergence(model: Any) -> alt.Chart:
-    """The model's `loss_history_`, iteration by iteration."""
+    """Charts the model's `loss_history_`, iteration by iteration.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+
+    Returns
+    -------
+    altair.Chart
+        It shows without a network, and can be restyled and saved.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> model = aw.DawidSkene(n_iter=3, tol=0).fit(aw.simulate("category").data)
+    >>> aw.charts.convergence(model).data["iteration"].tolist()
+    [1, 2, 3]
+    """
     model = fitted_model(model)
     if not (losses := model.loss_history_):
         raise InputError(f"{type(model).__name__} does not iterate, so it has no convergence to chart.")
@@ -39,10 +57,34 @@ def convergence(model: Any) -> alt.Chart:
 
 
 def quality(model: Any, truth: Any) -> alt.Chart:
-    """Each label's estimated quality against its true quality, as in figure 3 of Braylan and Lease (2020).
+    """Charts each label's estimated quality against its true quality.
 
-    Quality is 1 minus the distance; where the distance is unbounded, the errors themselves are shown.
-    Tasks that the model had as gold are left out, since it knew their answers.
+    Quality is 1 minus the distance. Where the distance is unbounded, the errors themselves are shown.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+    truth : pandas.Series, dict, table or path
+        The right labels by task. Tasks that the model had as gold are left out.
+
+    Returns
+    -------
+    altair.Chart
+        It shows without a network, and can be restyled and saved.
+
+    References
+    ----------
+    Braylan and Lease (2020). Modeling and Aggregation of Complex Annotations via Annotation Distances.
+    Figure 3.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("text", n_tasks=20, n_workers=8)
+    >>> model = aw.SAD().fit(crowd.data)
+    >>> aw.charts.quality(model, crowd.truth).title
+    'Correlation ... over 100 labels'
     """
     model = fitted_model(model)
     data, distances = model.data_, distances_of(model)
@@ -82,7 +124,32 @@ def quality(model: Any, truth: Any) -> alt.Chart:
 
 
 def embedding(model: Any, task: Any) -> alt.LayerChart:
-    """One task's labels around the estimated truth. A point's distance from the centre is its error."""
+    """Draws one task's labels around the estimated truth. A point's distance from the centre is its error.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+    task : id
+        The task to draw.
+
+    Returns
+    -------
+    altair.LayerChart
+        It shows without a network, and can be restyled and saved.
+
+    References
+    ----------
+    Braylan and Lease (2020). Modeling and Aggregation of Complex Annotations via Annotation Distances.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("text", n_tasks=20, n_workers=8)
+    >>> model = aw.SAD().fit(crowd.data)
+    >>> aw.charts.embedding(model, "t03").title.text
+    'Task t03'
+    """
     model = fitted_model(model)
     view = TaskView(model, position(model.data_.coded.tasks, task))
     picture = embed_task(model, view.code)

@@ -25,7 +25,27 @@ def _shade(field: str, title: str) -> alt.Color:
 
 
 def confusion(model: Any, workers: Any = None) -> alt.FacetChart:
-    """Confusion matrices against the model's answers; by default, of the six workers with most labels."""
+    """Charts workers' confusion matrices against the model's answers, for classes, tags and spans.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+    workers : id or list of ids, optional
+        The workers to show. By default they are the six with most labels.
+
+    Returns
+    -------
+    altair.FacetChart
+        It shows without a network, and can be restyled and saved.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> model = aw.MajorityVote().fit(aw.simulate("category").data)
+    >>> aw.charts.confusion(model).data["worker"].nunique()
+    6
+    """
     model = fitted_model(model)
     cards = Cards(model)
     if workers is None:
@@ -57,7 +77,31 @@ def confusion(model: Any, workers: Any = None) -> alt.FacetChart:
 
 
 def cluster_features(model: Any, worker: Any) -> alt.Chart:
-    """What the members of each of one worker's clusters have in common, the largest clusters first."""
+    """Charts what the members of each of one worker's clusters have in common, the largest clusters first.
+
+    Parameters
+    ----------
+    model : ClusteringDawidSkene or Review
+        A fitted model that has clusters, and features to describe them.
+    worker : id
+        The worker.
+
+    Returns
+    -------
+    altair.Chart
+        It shows without a network, and can be restyled and saved.
+
+    References
+    ----------
+    Nguyen, Lease and Wallace (2019). Explainable Modeling of Annotations in Crowdsourcing. IUI '19.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> model = aw.ClusteringDawidSkene(n_iter=2).fit(aw.simulate("tags", n_tasks=40).data)
+    >>> aw.charts.cluster_features(model, "w03").title
+    'Clusters of worker w03'
+    """
     model = fitted_model(model)
     if not hasattr(model, "cluster_features_"):
         raise InputError(f"{type(model).__name__} has no clusters: fit aw.ClusteringDawidSkene() instead.")

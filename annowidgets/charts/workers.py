@@ -23,7 +23,30 @@ MOST_PAIRED = 30
 
 
 def skills(model: Any, workers: Any = None) -> alt.LayerChart:
-    """Each worker's skill with its 90% interval, the best on top."""
+    """Charts each worker's skill with its 90% interval, the best on top.
+
+    Past 60 workers, ranks take the place of names. Equal workers share a rank.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+    workers : id or list of ids, optional
+        The workers to show. By default they are all.
+
+    Returns
+    -------
+    altair.LayerChart
+        It shows without a network, and can be restyled and saved.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("text", n_tasks=20, n_workers=8)
+    >>> model = aw.SAD().fit(crowd.data)
+    >>> aw.charts.skills(model).data["rank"].tolist()
+    [1, 2, 3, 4, 5, 6, 7, 8]
+    """
     model = fitted_model(model)
     table = worker_table(model).rename(columns={"name": "worker", "low": "skill_low", "high": "skill_high"})
     if workers is not None:
@@ -43,10 +66,33 @@ def skills(model: Any, workers: Any = None) -> alt.LayerChart:
 
 
 def worker_error(model: Any) -> alt.Chart:
-    """The model's error for each worker against BAU's, as in figure 4 of Braylan and Lease (2020).
+    """Charts the model's error for each worker against their average distance from the others (BAU).
 
-    BAU's is the worker's average distance from the others. Where gold has overruled the crowd, the
-    points slope down: those who agree most are no longer those whom the model trusts.
+    Where gold has overruled the crowd, the points slope down: those who agree most are no longer those
+    whom the model trusts.
+
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+
+    Returns
+    -------
+    altair.Chart
+        It shows without a network, and can be restyled and saved.
+
+    References
+    ----------
+    Braylan and Lease (2020). Modeling and Aggregation of Complex Annotations via Annotation Distances.
+    Figure 4.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("text", n_tasks=20, n_workers=8)
+    >>> model = aw.SAD().fit(crowd.data)
+    >>> len(aw.charts.worker_error(model).data)
+    8
     """
     model = fitted_model(model)
     layout, between = model.data_.coded.layout, distances_of(model).pairs
@@ -84,9 +130,27 @@ def worker_error(model: Any) -> alt.Chart:
 
 
 def agreement(data: Any, workers: Any = None) -> alt.Chart:
-    """Krippendorff's alpha for each pair of workers; by default, of the 30 who share most tasks.
+    """Charts Krippendorff's alpha for each pair of workers who share three tasks or more.
 
-    `data` is `Annotations`, a DataFrame, a fitted model, a review, or what `aw.agreement` returned.
+    Parameters
+    ----------
+    data : Annotations, DataFrame, Estimator, Review or Agreement
+        The labels, or what `aw.agreement` returned for them.
+    workers : id or list of ids, optional
+        The workers to show. By default they are the 30 who share most tasks.
+
+    Returns
+    -------
+    altair.Chart
+        It shows without a network, and can be restyled and saved.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("text", n_tasks=20, n_workers=8)
+    >>> pairs = aw.charts.agreement(crowd.data, ["w1", "w2"]).data
+    >>> pairs[["worker", "other"]].to_numpy().tolist()
+    [['w1', 'w2'], ['w2', 'w1']]
     """
     result = data if isinstance(data, Agreement) else measure_agreement(data)
     names = result.by_worker.index

@@ -30,7 +30,26 @@ FURTHEST, CLOSEST = 10, 3
 def write_report(model: Any, path: str | os.PathLike[str], worker: Any = None) -> Path:
     """Writes a fitted model's findings as one HTML page that needs no network and runs no script.
 
-    With `worker`, the page is a feedback sheet to hand to that worker: it names nobody else.
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model. Of a review, the model is taken once it has learnt all the gold.
+    path : path
+        The file to write. Its name must end in .html.
+    worker : id, optional
+        Makes the page a feedback sheet to hand to this worker. It names nobody else.
+
+    Returns
+    -------
+    pathlib.Path
+        The file that was written.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> model = aw.MajorityVote().fit(aw.simulate("category").data)
+    >>> "Least certain tasks" in aw.report.write_report(model, "report.html").read_text("utf-8")
+    True
     """
     model = fitted_model(model)
     if check_destination(path).suffix.lower() not in (".html", ".htm"):

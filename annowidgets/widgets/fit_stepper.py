@@ -24,9 +24,31 @@ MOST_TASKS = 200
 
 
 class FitStepper(Widget):
-    """Steps through `estimator.iter_fit(data, true_labels)`; the estimator itself is left as it is.
+    """A widget that shows a fit one iteration at a time: the objective, the skills, and one task.
 
-    `model` is the estimator as fitted at the step on show, and `step` can be set from Python too.
+    Parameters
+    ----------
+    estimator : Estimator
+        The model to step through. It is left as it is.
+    data : Annotations or DataFrame
+        The labels. Every step is kept, so use data of classroom size.
+    true_labels : pandas.Series or dict, optional
+        Gold by task.
+
+    Attributes
+    ----------
+    step : int
+        The step on show, counted from 0. It can be set.
+    model : Estimator
+        The estimator as fitted at that step.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> stepper = aw.FitStepper(aw.DawidSkene(), aw.simulate("category").data)
+    >>> stepper.step = 2
+    >>> len(stepper.model.loss_history_)
+    2
     """
 
     bundle = "stepper"
@@ -54,6 +76,7 @@ class FitStepper(Widget):
 
     @property
     def model(self) -> Estimator:
+        """The estimator as fitted at the step on show."""
         return self._at(self._step)
 
     @property

@@ -65,9 +65,46 @@ class PlaygroundView(Widget):
 
 
 class Playground(WithStill, ipywidgets.VBox):  # type: ignore[misc]
-    """Shows how the vote, SAD, BAU and MAS fare as a simulated crowd changes.
+    """A widget that shows how the vote, SAD, BAU and MAS fare as a simulated crowd of translators changes.
 
-    The arguments are the sliders' first values; the sliders themselves are in `controls`, by those names.
+    All arguments but the seed are the first values of its sliders.
+
+    Parameters
+    ----------
+    n_workers : int, default 20
+        The crowd's size, from 10 to 60.
+    labels_per_task : int, default 5
+        How many workers answer each task, from 2 to 10.
+    skill_spread : float, default 0.15
+        How much the honest workers differ in skill, up to 0.4.
+    spammers : float, default 0
+        The share of workers who answer at random, up to 0.9.
+    colluders : float, default 0
+        The share of workers who all translate word for word, up to 0.9.
+    gold : float, default 0
+        The share of tasks whose truth the methods are told, up to 0.5.
+    random_state : int, default 0
+        The seed of the crowd.
+
+    Attributes
+    ----------
+    controls : dict
+        The ipywidgets sliders, by the names of the arguments.
+    scores : pandas.Series
+        By method, the mean GLEU of its answers with the truth, on tasks that never get gold.
+
+    References
+    ----------
+    Braylan and Lease (2020). Modeling and Aggregation of Complex Annotations via Annotation Distances.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> playground = aw.Playground(colluders=0.6)
+    >>> fooled = playground.scores["MAS"]
+    >>> playground.controls["gold"].value = 0.2
+    >>> bool(playground.scores["MAS"] > fooled)
+    True
     """
 
     def __init__(
@@ -112,6 +149,7 @@ class Playground(WithStill, ipywidgets.VBox):  # type: ignore[misc]
         return fragment("playground.html", settings=settings, trial=self._trial)
 
     def close(self) -> None:
+        """Closes the widget."""
         if hasattr(self, "_view"):
             self._view.close()
         super().close()

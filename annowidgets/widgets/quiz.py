@@ -31,11 +31,37 @@ def _groups(clusters: Iterable[Cluster]) -> list[dict[str, Any]]:
 
 
 class Quiz(Widget):
-    """Study what a worker got right and wrong, then say which of two words they got wrong, five times.
+    """A widget in which a student studies one worker, then says which of two items that worker got wrong.
 
-    model: fitted to tags or classes, with features.
-    truth: the right labels by task (a Series, dict, table or path), which judge the answers.
-    view: "list" or "cluster"; by default chance picks the first, as in the paper, and they then alternate.
+    Parameters
+    ----------
+    model : Estimator or Review
+        Fitted to classes, tags or spans that have features.
+    truth : pandas.Series, dict, table or path
+        The right labels by task, which judge the student's answers.
+    view : {"list", "cluster"}, optional
+        How workers are shown. By default chance picks the first view, as in the paper, and they alternate.
+    random_state : int, default 0
+        The seed for the views, the examples and the order of the workers.
+
+    Attributes
+    ----------
+    answers : pandas.DataFrame
+        One row a question answered: `view`, `worker`, the `chosen` word, and whether it was `right`.
+    score : float or None
+        The share of right answers so far; None before the first.
+
+    References
+    ----------
+    Nguyen, Lease and Wallace (2019). Explainable Modeling of Annotations in Crowdsourcing. IUI '19.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("tags", n_tasks=300, n_workers=8, blind_spots=0.5)
+    >>> quiz = aw.Quiz(aw.DawidSkene().fit(crowd.data), crowd.truth, view="cluster")
+    >>> quiz.score is None, list(quiz.answers)
+    (True, ['view', 'worker', 'chosen', 'right'])
     """
 
     bundle = "quiz"

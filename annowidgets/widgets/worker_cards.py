@@ -15,10 +15,37 @@ CARDS_IN_STILL = 4
 
 
 class WorkerCards(Widget):
-    """What each worker gets wrong, for classes, tags, and spans with their text.
+    """A widget that shows what each worker gets wrong, for classes, tags, and spans with their text.
 
-    Gold marked on a card goes to the review. Given a fitted model instead, the widget starts a review
-    of its own and leaves that model as it is; `gold` and `model` hold what follows.
+    Parameters
+    ----------
+    review_or_model : Review or Estimator
+        Gold marked on a card goes to the review. Given a fitted model, the widget starts a review of its
+        own, and leaves that model as it is.
+
+    Attributes
+    ----------
+    review : Review
+        The review that takes the marks.
+    gold : pandas.Series
+        The gold by task.
+    model : Estimator
+        The latest fitted estimator.
+
+    References
+    ----------
+    Nguyen, Lease and Wallace (2019). Explainable Modeling of Annotations in Crowdsourcing. IUI '19.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("category")
+    >>> cards = aw.WorkerCards(aw.DawidSkene().fit(crowd.data))
+    >>> task = crowd.truth.index[0]
+    >>> cards.review.mark_gold(task, crowd.truth[task])
+    >>> len(cards.gold)
+    1
+    >>> cards.close()
     """
 
     bundle = "cards"
