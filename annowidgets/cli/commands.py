@@ -22,7 +22,7 @@ def aggregate(options: Namespace) -> None:
     output = None if options.output == "-" else options.output
     _check_outputs(options, output, options.save_model)
     data = _read(options)
-    chosen = choose_format(data.kind, options.table, options.format, output)
+    chosen = choose_format(data.kind_spec, options.table, options.format, output)
     if output is None and chosen.binary and sys.stdout.isatty():
         raise InputError(f"{chosen.title} is not text: name a file with -o.")
     model = _fit(_choose_model(data, options), data, options)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -164,10 +163,10 @@ class Annotations:
             known[build] = build(self)
         return known[build]
 
-    def recoded(self, coded: Coded) -> Self:
-        """The same labels under other codes, as when several partitions must share theirs."""
-        other = copy(self)
-        other.coded = coded
+    def recoded(self, coded: Coded, notes: list[str] | None = None) -> Self:
+        """The same labels under other codes."""
+        other = object.__new__(type(self))
+        vars(other).update(self.__getstate__(), coded=coded, **({} if notes is None else {"notes": notes}))
         return other
 
     def with_kind(self, kind: str | Kind) -> Self:

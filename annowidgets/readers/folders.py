@@ -18,7 +18,7 @@ _NOT_DATA = ("readme", "license", "licence", "manifest", "notes", "tasks", "requ
 
 
 @dataclass
-class Listing:
+class FileList:
     """Files by absolute path; those inside an archive continue the archive's path."""
 
     options: FileOptions

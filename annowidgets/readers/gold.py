@@ -16,8 +16,8 @@ from annowidgets.kinds.tags import tags_to_spans
 from annowidgets.readers.detection import open_file, read_export
 from annowidgets.readers.joining import identities
 from annowidgets.readers.layouts import long, nested, pieces
-from annowidgets.readers.opening import read_labels, settle_choices
-from annowidgets.readers.request import Request
+from annowidgets.readers.opening import read_labels
+from annowidgets.readers.request import Request, settle_choices
 from annowidgets.readers.tables.cells import cell_number
 from annowidgets.readers.tables.columns import Columns
 from annowidgets.readers.tables.files import File, FileOptions
@@ -29,6 +29,7 @@ from annowidgets.readers.tables.sources import source_columns, task_column
 from annowidgets.readers.tables.table import Table
 from annowidgets.wording import listed, shown
 
+_MANY_FILES = (".ann", ".zip")
 _YES, _NO = {"true", "1", "yes"}, {"false", "0", "no"}
 
 
@@ -39,7 +40,8 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     """
     if source is None or isinstance(source, Mapping | pd.Series):
         return {} if source is None else dict(source.items())
-    reading = _open(source, data)
+    kind = data.kind_spec.base_name
+    reading = _open(source, Request(kind=kind, for_gold=True, likely=data.columns.get("field")), data)
     rename = _by_content(reading, data) if reading.local_ids else {}
     own_ids, used = data.coded.tasks.tolist(), set(map(id_key, data.coded.distinct[:1000]))
     seen = {} if reading.tasks is None else reading.tasks.to_dict("list")
@@ -48,7 +50,7 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     for row, task, label in zip(
         reading.frame.index, reading.ids("task"), reading.frame["label"], strict=True
     ):
-        if is_missing(label) or (isinstance(label, str) and _is_gap(label, reading, data.kind, used)):
+        if is_missing(label) or (isinstance(label, str) and _is_gap(label, reading, kind, used)):
             continue
         if is_missing(task) or not (key := id_key(task).strip()):
             raise InputError(f"{reading.locate(row)}: this gold has no task. Fill it in, or remove the row.")
@@ -57,7 +59,7 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
             gold[task if isinstance(task, Hashable) else key] = label
             continue
         try:
-            if data.kind == "spans" and reading.kind == "tags":
+            if kind == "spans" and reading.kind == "tags":
                 label = _as_spans(label, tokens[key], data, task)
             label = parse_gold(data, task, _typed(label, reading, data))
         except InputError as error:
@@ -71,19 +73,15 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     return gold
 
 
-def _open(source: Any, data: Annotations) -> Reading:
-    request = Request(kind=data.kind, for_gold=True, likely=data.columns.get("field"))
-    if isinstance(source, list | tuple) and all(map(is_path, source)):
+def _open(source: Any, request: Request, data: Annotations) -> Reading:
+    several = isinstance(source, list | tuple) and all(map(is_path, source))
+    if several or (
+        is_path(source) and (os.path.isdir(source) or os.fspath(source).lower().endswith(_MANY_FILES))
+    ):
         return read_labels(source, request, FileOptions())
-    if not is_path(source):
-        opened: Reading | Table = frame_table(source)
-    elif os.path.isdir(source) or os.fspath(source).lower().endswith((".ann", ".zip")):
-        return read_labels(source, request, FileOptions())
-    else:
-        opened = open_file(File.open(source, FileOptions()), request)
-    reading = settle_choices(
-        _from_table(opened, request, data) if isinstance(opened, Table) else opened, data.kind
-    )
+    opened = open_file(File.open(source, FileOptions()), request) if is_path(source) else frame_table(source)
+    reading = _from_table(opened, request, data) if isinstance(opened, Table) else opened
+    reading = settle_choices(reading, request.kind)
     if reading.gold and reading.frame["task"].map(id_key).duplicated().any():
         # An export of everyone's labels: only what it marks as ground truth is gold.
         marked = pd.DataFrame(
@@ -107,16 +105,16 @@ def _from_table(table: Table, request: Request, data: Annotations) -> Reading:
     if frame.empty:
         raise InputError(f"There is no gold in {table.origin}: it has no rows, or none marked as gold.")
     names = [name for name in frame.columns if is_gold_name(name)]
-    plain_cells = names or data.kind == "object" or (data.kind == "tags" and _by_position(frame))
+    plain_cells = names or request.kind == "object" or (request.kind == "tags" and _by_position(frame))
     shaped = None if plain_cells else nested.read(table, request)
-    if shaped := shaped or (pieces.read(table, request) if data.kind in ("spans", "boxes") else None):
+    if shaped := shaped or (pieces.read(table, request) if request.kind in ("spans", "boxes") else None):
         return shaped
     numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     task = 0 if numbered and frame.shape[1] > 1 else task_column(table, known, data.columns.get("task"))
     ids = pd.Series(table.index, frame.index) if task is None else frame[task]
     labels = frame[_label_column(table, task, names, data)]
     position = next((name for name in frame if plain(name) in ("position", "tokenindex", "tokenid")), None)
-    if data.kind == "tags" and position is not None:
+    if request.kind == "tags" and position is not None:
         rows = pd.Series(list(zip(frame[position], labels, strict=True)), frame.index)
         labels = rows.groupby(ids.map(id_key)).transform(lambda marks: [dict(marks.tolist())] * len(marks))
     return table.reading(pd.DataFrame({"task": ids, "label": labels}))

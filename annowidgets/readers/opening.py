@@ -5,14 +5,14 @@ from pathlib import PurePath
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.coded import gc_paused, object_array
+from annowidgets.data.coded import gc_paused
 from annowidgets.errors import InputError
 from annowidgets.kinds import Kind, get_kind
 from annowidgets.readers.detection import read_file, read_table
-from annowidgets.readers.folders import Listing
+from annowidgets.readers.folders import FileList
 from annowidgets.readers.formats import brat
 from annowidgets.readers.joining import join
-from annowidgets.readers.request import CHOICES, NoAnswersError, Request
+from annowidgets.readers.request import NoAnswersError, Request, settle_choices
 from annowidgets.readers.tables.files import FileOptions
 from annowidgets.readers.tables.frames import frame_table
 from annowidgets.readers.tables.loading import is_path
@@ -60,7 +60,7 @@ def read(
         return Annotations(
             source.as_reading(), kind, tasks, repeats, missing=[] if missing is None else missing
         )
-    request = Request(field, None if kind is None else get_kind(kind).name, task, worker, label)
+    request = Request(field, None if kind is None else get_kind(kind).base_name, task, worker, label)
     with gc_paused():
         reading = read_labels(source, request, FileOptions(encoding, sheet))
         if decimal:
@@ -86,28 +86,8 @@ def read_labels(source: Any, request: Request, options: FileOptions) -> Reading:
     return settle_choices(reading, request.kind)
 
 
-def settle_choices(reading: Reading, asked: str | None) -> Reading:
-    """Lists of ticked options are classes where nobody ticked two, and otherwise sets."""
-    if reading.kind != CHOICES:
-        return reading
-    labels = reading.frame["label"].tolist()
-    if asked in ("set", "ranking") or any(isinstance(label, list) and len(label) > 1 for label in labels):
-        return replace(reading, kind="set")
-
-    def only(label: Any) -> Any:
-        return next(iter(label), None) if isinstance(label, list) else label
-
-    return replace(
-        reading,
-        frame=reading.frame.assign(label=object_array([only(label) for label in labels])),
-        gold={task: only(label) for task, label in reading.gold.items() if label},
-        # doccano keeps translations in the same lists as classes.
-        kind=None if reading.format == "doccano" else "category",
-    )
-
-
 def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading:
-    listing = Listing(options)
+    listing = FileList(options)
     for source in sources:
         listing.add(source)
     paths = (
@@ -153,7 +133,7 @@ def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading
     return replace(reading, notes=listing.notes + reading.notes)
 
 
-def _brat_names(listing: Listing, path: PurePath) -> tuple[str, str]:
+def _brat_names(listing: FileList, path: PurePath) -> tuple[str, str]:
     """The annotator and the document."""
     *folders, document = listing.relative(path.with_suffix("")).parts
     return folders[0] if folders else listing.root.name, "/".join([*folders[1:], document])

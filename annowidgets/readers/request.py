@@ -1,11 +1,13 @@
 """What the caller asked for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
 from annowidgets.readers.tables.names import plain
+from annowidgets.readers.tables.reading import Reading
 from annowidgets.wording import listed
 
 CHOICES = "choices"
@@ -20,6 +22,7 @@ class NoAnswersError(InputError):
 class Request:
     field: str | None = None
     kind: str | None = None
+    """The `base_name` of the kind that was asked for."""
     task: Any = None
     worker: Any = None
     label: Any = None
@@ -63,3 +66,23 @@ class Request:
                 f"Choose one, as in field={fields[0]!r} (--field on the command line)."
             )
         return fields[0]
+
+
+def settle_choices(reading: Reading, asked: str | None) -> Reading:
+    """Lists of ticked options are classes where nobody ticked two, and otherwise sets."""
+    if reading.kind != CHOICES:
+        return reading
+    labels = reading.frame["label"].tolist()
+    if asked in ("set", "ranking") or any(isinstance(label, list) and len(label) > 1 for label in labels):
+        return replace(reading, kind="set")
+
+    def only(label: Any) -> Any:
+        return next(iter(label), None) if isinstance(label, list) else label
+
+    return replace(
+        reading,
+        frame=reading.frame.assign(label=object_array([only(label) for label in labels])),
+        gold={task: only(label) for task, label in reading.gold.items() if label},
+        # doccano keeps translations in the same lists as classes.
+        kind=None if reading.format == "doccano" else "category",
+    )

@@ -74,9 +74,7 @@ def get_data(archive: Archive) -> Annotations:
         data = Annotations(reading, kind, missing=[])
     # The file's own order stands, however a later release would sort the ids: all its arrays follow that.
     layout = Layout(task, worker, len(tasks), len(workers))
-    data = data.recoded(Coded(layout, tasks, workers, label, distinct, rows))
-    data.notes = list(stored["notes"])
-    return data
+    return data.recoded(Coded(layout, tasks, workers, label, distinct, rows), list(stored["notes"]))
 
 
 def _encode_dtype(dtype: Any) -> Any:

@@ -267,5 +267,5 @@ class Explorer(Widget):
 
     def _on_page_export(self, format: str, table: str) -> dict[str, Any]:
         content = to_bytes(self._review.model, format, table)
-        suffix = next(form.suffix for form in formats_for(self._review.data.kind) if form.name == format)
+        suffix = next(form.suffix for form in formats_for(self._review.data.kind_spec) if form.name == format)
         return {"name": f"{table}{suffix}", "content": np.frombuffer(content, dtype=np.uint8)}

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from annowidgets.atomic import check_destination, write_atomically
 from annowidgets.errors import InputError
-from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
+from annowidgets.kinds import Kind, get_kind
 from annowidgets.writers import tables
 from annowidgets.writers.coco import coco_bytes
 from annowidgets.writers.conll import conll_bytes
@@ -21,58 +22,45 @@ class Format(NamedTuple):
     name: str
     title: str
     suffix: str
+    to_bytes: Callable[..., bytes]
+    """Takes a table's columns and the kind if the format holds any table, and else the model."""
+    holds_any_table: bool = True
+    kinds: tuple[str, ...] = ()
+    """The built-in kinds that it is limited to, if any."""
 
     @property
     def binary(self) -> bool:
         return self.name in ("excel", "parquet")
 
-    @property
-    def holds_any_table(self) -> bool:
-        return self.name in _TABLE_WRITERS
-
 
 _FORMATS = (
-    Format("csv", "CSV", ".csv"),
-    Format("tsv", "TSV", ".tsv"),
-    Format("excel", "Excel", ".xlsx"),
-    Format("parquet", "Parquet", ".parquet"),
-    Format("jsonl", "JSON Lines", ".jsonl"),
-    Format("label-studio", "Label Studio JSON", ".json"),
-    Format("conll", "CoNLL", ".conll"),
-    Format("coco", "COCO", ".coco.json"),
+    Format("csv", "CSV", ".csv", tables.csv_bytes),
+    Format("tsv", "TSV", ".tsv", partial(tables.csv_bytes, separator="\t")),
+    Format("excel", "Excel", ".xlsx", tables.excel_bytes),
+    Format("parquet", "Parquet", ".parquet", tables.parquet_bytes),
+    Format("jsonl", "JSON Lines", ".jsonl", tables.jsonl_bytes),
+    Format("label-studio", "Label Studio JSON", ".json", label_studio_bytes, holds_any_table=False),
+    Format("conll", "CoNLL", ".conll", conll_bytes, holds_any_table=False, kinds=("tags", "spans")),
+    Format("coco", "COCO", ".coco.json", coco_bytes, holds_any_table=False, kinds=("boxes",)),
 )
-_TABLE_WRITERS = {
-    "csv": tables.csv_bytes,
-    "tsv": tables.tsv_bytes,
-    "excel": tables.excel_bytes,
-    "parquet": tables.parquet_bytes,
-    "jsonl": tables.jsonl_bytes,
-}
-_ANSWER_WRITERS: dict[str, Callable[[Estimator], bytes]] = {
-    "label-studio": label_studio_bytes,
-    "conll": conll_bytes,
-    "coco": coco_bytes,
-}
-_ONLY_FOR = {"conll": ("tags", "spans"), "coco": ("boxes",)}
 
 
-def formats_for(kind: str) -> list[Format]:
+def formats_for(kind: str | Kind) -> list[Format]:
     """The formats that can hold answers of this kind."""
-    return [form for form in _FORMATS if kind in _ONLY_FOR.get(form.name, [kind])]
+    return [form for form in _FORMATS if not form.kinds or get_kind(kind).base_name in form.kinds]
 
 
-def choose_format(kind: str, table: str, format: str | None, path: Any = None) -> Format:
+def choose_format(kind: Kind, table: str, format: str | None, path: Any = None) -> Format:
     """By name, or else by the path's ending, or else CSV; refused if it cannot hold this table."""
     if table not in tables.TABLES:
         raise InputError(f"There is no table {table!r}; choose from {', '.join(tables.TABLES)}.")
     chosen = _by_ending(path) if format is None and path is not None else _by_name(format or "csv")
     if table != "answers" and not chosen.holds_any_table:
-        raise InputError(
-            f"{chosen.title} holds only answers. Write the {table} as {', '.join(_TABLE_WRITERS)}."
-        )
+        usual = ", ".join(form.name for form in _FORMATS if form.holds_any_table)
+        raise InputError(f"{chosen.title} holds only answers. Write the {table} as {usual}.")
     if chosen not in (usable := formats_for(kind)):
         raise InputError(
-            f"{chosen.title} holds {' or '.join(_ONLY_FOR[chosen.name])}, not labels of kind {kind}. "
+            f"{chosen.title} holds {' or '.join(chosen.kinds)}, not labels of kind {kind.name}. "
             f"Choose from {', '.join(form.name for form in usable)}."
         )
     return chosen
@@ -81,10 +69,10 @@ def choose_format(kind: str, table: str, format: str | None, path: Any = None) -
 def to_bytes(model: Any, format: str = "csv", table: str = "answers") -> bytes:
     """The file that `write` would make."""
     model = fitted_model(model)
-    chosen = choose_format(model.data_.kind, table, format)
+    chosen = choose_format(model.data_.kind_spec, table, format)
     if chosen.holds_any_table:
-        return _TABLE_WRITERS[chosen.name](tables.columns_of(model, table), model.data_.kind_spec)
-    return _ANSWER_WRITERS[chosen.name](model)
+        return chosen.to_bytes(tables.columns_of(model, table), model.data_.kind_spec)
+    return chosen.to_bytes(model)
 
 
 def write(
@@ -96,7 +84,7 @@ def write(
     By default the path's ending decides: .json is Label Studio's format, and .coco.json is COCO.
     """
     model = fitted_model(model)
-    chosen = choose_format(model.data_.kind, table, format, check_destination(path))
+    chosen = choose_format(model.data_.kind_spec, table, format, check_destination(path))
     return write_atomically(path, to_bytes(model, chosen.name, table))
 
 

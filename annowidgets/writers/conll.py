@@ -13,7 +13,7 @@ from annowidgets.writers.answers import Answer, each_answer
 def conll_bytes(model: Estimator) -> bytes:
     lines, overlapping = [], []
     for answer in each_answer(model):
-        if model.data_.kind == "tags":
+        if model.data_.kind_spec.base_name == "tags":
             tokens, tags = tokens_of(answer), answer.label
         else:
             tokens, tags = _tag_spans(answer)

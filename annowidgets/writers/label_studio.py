@@ -15,7 +15,7 @@ Result = dict[str, Any]
 
 def label_studio_bytes(model: Estimator) -> bytes:
     data, answers = model.data_, list(each_answer(model))
-    if data.kind == "boxes":
+    if data.kind_spec.base_name == "boxes":
         sizes = frame_sizes(
             data, answers, "Label Studio will draw them in the wrong place on the real images."
         )
@@ -23,19 +23,22 @@ def label_studio_bytes(model: Estimator) -> bytes:
             answer._replace(seen={**answer.seen, "width": width, "height": height})
             for answer, (width, height) in zip(answers, sizes, strict=True)
         ]
-    elif data.kind == "tags":
+    elif data.kind_spec.base_name == "tags":
         answers = list(map(_tags_as_spans, answers))
     return json_bytes([_task(data, answer) for answer in answers])
 
 
 def _task(data: Annotations, answer: Answer) -> dict[str, Any]:
     """Results import only under the project's own names, which an export from it brought along."""
+    kind = data.kind_spec.base_name
     shown = next((key for key in ("image", "audio") if key in answer.seen), "text")
-    shown = "text" if data.kind in ("spans", "tags") else "image" if data.kind == "boxes" else shown
+    shown = "text" if kind in ("spans", "tags") else "image" if kind == "boxes" else shown
     fields = dict(answer.seen)
     fields[data.columns.get("data_key", shown)] = answer.seen.get(shown, "")
-    fields |= {"task": answer.task, "label_kind": data.kind}
-    if data.kind == "category" and not isinstance(answer.label, str):
+    fields |= {"task": answer.task, "label_kind": data.kind} | (
+        {} if kind == data.kind else {"base_kind": kind}
+    )
+    if kind == "category" and not isinstance(answer.label, str):
         fields["label_type"] = "boolean" if isinstance(answer.label, bool) else "number"  # Choices are text.
     fields |= {"answer_source": answer.origin, "confidence": answer.confidence}
     names = {
@@ -47,7 +50,7 @@ def _task(data: Annotations, answer: Answer) -> dict[str, Any]:
 
 
 def _results(data: Annotations, answer: Answer) -> Iterator[Result]:
-    kind, label, control = data.kind, answer.label, data.columns.get("control")
+    kind, label, control = data.kind_spec.base_name, answer.label, data.columns.get("control")
     if kind in ("spans", "tags"):
         yield from (_span(span, answer.seen.get("text")) for span in label)
     elif kind == "boxes":

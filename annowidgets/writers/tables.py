@@ -10,16 +10,19 @@ from annowidgets.estimators.base import Estimator
 from annowidgets.kinds import Kind
 from annowidgets.writers.answers import json_bytes, origins, plain_id
 
-Columns = dict[str, list[Any]]
+ColumnValues = dict[str, list[Any]]
 
 TABLES = ("answers", "workers", "annotations")
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_576, 32_767, 15
+
+_AS_VALUES = ("category", "set", "vector", "spans", "tags", "ranking", "boxes")
+"""The kinds that JSON Lines and Parquet hold as numbers and lists; others are written as their text."""
 
 _starts_formula = re.compile(r"'*[=+\-@\t\r]").match
 _is_negative_number = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII).fullmatch
 
 
-def columns_of(model: Estimator, table: str) -> Columns:
+def columns_of(model: Estimator, table: str) -> ColumnValues:
     coded, estimates = model.data_.coded, model.estimates_
 
     def ids(index: Any) -> list[Any]:
@@ -42,7 +45,7 @@ def columns_of(model: Estimator, table: str) -> Columns:
     }
 
 
-def _flat(columns: Columns, kind: Kind) -> Columns:
+def _flat(columns: ColumnValues, kind: Kind) -> ColumnValues:
     """Labels that are more than one value become text that reads back."""
     if "label" not in columns:
         return columns
@@ -52,7 +55,7 @@ def _flat(columns: Columns, kind: Kind) -> Columns:
     return columns | {"label": labels}
 
 
-def csv_bytes(columns: Columns, kind: Kind, separator: str = ",") -> bytes:
+def csv_bytes(columns: ColumnValues, kind: Kind, separator: str = ",") -> bytes:
     # Not the csv module: before Python 3.13 it leaves a lone carriage return unquoted, which starts a row.
     needs_quotes = re.compile(r'[,;\t"\r\n]|^\s|\s$|^$').search
 
@@ -68,23 +71,20 @@ def csv_bytes(columns: Columns, kind: Kind, separator: str = ",") -> bytes:
     return ("\n".join(lines) + "\n").encode("utf-8", "replace")
 
 
-def tsv_bytes(columns: Columns, kind: Kind) -> bytes:
-    return csv_bytes(columns, kind, "\t")
-
-
-def jsonl_bytes(columns: Columns, kind: Kind) -> bytes:
+def jsonl_bytes(columns: ColumnValues, kind: Kind) -> bytes:
+    columns = columns if kind.base_name in (*_AS_VALUES, "object") else _flat(columns, kind)
     rows = zip(*columns.values(), strict=True)
     return b"".join(json_bytes(dict(zip(columns, row, strict=True))) for row in rows)
 
 
-def parquet_bytes(columns: Columns, kind: Kind) -> bytes:
+def parquet_bytes(columns: ColumnValues, kind: Kind) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     def array(name: str) -> Any:
         values = columns[name]
         try:
-            if name != "label" or kind.name != "object":
+            if name != "label" or kind.base_name in _AS_VALUES:
                 return pa.array(values)
         except (pa.ArrowException, OverflowError):
             pass  # Parquet has no column that mixes numbers and words, as typed spans do.
@@ -95,7 +95,7 @@ def parquet_bytes(columns: Columns, kind: Kind) -> bytes:
     return file.getvalue()
 
 
-def excel_bytes(columns: Columns, kind: Kind) -> bytes:
+def excel_bytes(columns: ColumnValues, kind: Kind) -> bytes:
     from xlsxwriter import Workbook
 
     id_name, ids = next(iter(columns.items()))

@@ -1,14 +1,16 @@
 """Label Studio's full JSON, also as cloud storage keeps it: one annotation a file."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
 from annowidgets.data.ids import id_key
+from annowidgets.kinds.registry import KINDS
 from annowidgets.kinds.tags import spans_to_tags
 from annowidgets.readers.formats.collector import Collector
 from annowidgets.readers.formats.label_studio_results import Question
-from annowidgets.readers.request import Request
+from annowidgets.readers.request import Request, settle_choices
 from annowidgets.readers.tables.json_text import Document
 from annowidgets.readers.tables.reading import Reading
 
@@ -39,7 +41,7 @@ def read(document: Document, request: Request) -> Reading:
                 for name, values in by_field.items():
                     fields.setdefault(name, values[0])
             tasks.append((task, answers))
-    own_kind = _own_kind(tasks[0][0])
+    stated, own_kind = _own_kind(tasks[0][0])
     name = request.choose(_questions(fields), file.name, others=fields) if fields or not own_kind else "label"
     example = fields.get(name) or {"boxes": {"x": 0, "height": 0}}.get(own_kind or "", {"start": 0})
     with found.at(0):
@@ -49,7 +51,9 @@ def read(document: Document, request: Request) -> Reading:
             data = task["data"]
             key = data["task"] if own_kind else task.get("id", place)
             if own_kind:
-                data = {field: value for field, value in data.items() if field not in _OWN_FIELDS}
+                data = {
+                    field: value for field, value in data.items() if field not in (*_OWN_FIELDS, "base_kind")
+                }
             labels = question.labels(key, data, [by_field.get(name, []) for _, by_field in answers])
             if own_kind == "tags":
                 found.sources[key] = {field: data[field] for field in ("tokens", "pos") if field in data}
@@ -65,14 +69,17 @@ def read(document: Document, request: Request) -> Reading:
     untyped = own_kind == "category"
     reading = found.reading(kind, name, local_ids=not own_kind, untyped=untyped)
     reading.columns |= question.names(tasks[0][0]["data"])
+    if stated != own_kind and stated in KINDS:
+        return replace(settle_choices(reading, own_kind), kind=stated)
     return reading
 
 
-def _own_kind(task: dict[str, Any]) -> str | None:
-    """The kind that our own answers state, also after a round through the tool."""
-    data = task.get("data")
-    ours = isinstance(data, dict) and data.keys() >= set(_OWN_FIELDS)
-    return str(task["data"]["label_kind"]) if ours else None
+def _own_kind(task: dict[str, Any]) -> tuple[str | None, str | None]:
+    """The kind that our own answers state, also after a round through the tool, and the one it extends."""
+    if not isinstance(data := task.get("data"), dict) or not data.keys() >= set(_OWN_FIELDS):
+        return None, None
+    base = str(data.get("base_kind", data["label_kind"]))
+    return str(data["label_kind"]), base if base in KINDS else "text"
 
 
 def _as_tags(spans: list[list[Any]], tokens: list[str], bare: list[str]) -> list[str]:
