@@ -1,19 +1,23 @@
 """A fit as a whole, as the report, a model's summary and the explorer's still view open with it."""
 
+from collections.abc import Sized
 from typing import Any
 
 from annowidgets.estimators.base import Estimator
 from annowidgets.views.worker import ranked_workers
 
 
-def fit_view(model: Estimator, each_end: int | None = None) -> dict[str, Any]:
-    """The headline `figures` by their captions, the model's name and `notes`, and `ranked_workers`."""
+def fit_view(model: Estimator, each_end: int | None = None, marks: Sized | None = None) -> dict[str, Any]:
+    """The headline `figures` by their captions, the model's name and `notes`, and `ranked_workers`.
+
+    `marks` is a review's gold, which can be newer than the model's.
+    """
     layout = model.data_.coded.layout
     figures = {
         f"labels ({model.data_.kind})": f"{layout.n_labels:,}",
         "tasks": f"{layout.n_tasks:,}",
         "workers": f"{layout.n_workers:,}",
-        "tasks with gold": f"{len(model.gold_.labels):,}",
+        "tasks with gold": f"{len(model.gold_.labels if marks is None else marks):,}",
         "mean confidence": f"{model.estimates_.confidence.mean():.0%}",
     }
     workers = ranked_workers(model, each_end)

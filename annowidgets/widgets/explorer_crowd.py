@@ -67,5 +67,5 @@ def explorer_html(review: Review) -> str:
     model, marks = review.model, review.marks
     tasks = [TaskView(model, code, marks) for code in by_confidence(model)[:TASKS_IN_STILL].tolist()]
     return fragment(
-        "explorer.html", quality=review.quality(), tasks=tasks, **fit_view(model, WORKERS_AT_EACH_END)
+        "explorer.html", quality=review.quality(), tasks=tasks, **fit_view(model, WORKERS_AT_EACH_END, marks)
     )

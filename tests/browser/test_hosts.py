@@ -1,9 +1,8 @@
 """The explorer outside JupyterLab, and without a kernel."""
 
-from html import escape
-
 import nbformat
 import pytest
+from markupsafe import escape
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 

@@ -9,6 +9,7 @@ import pytest
 import annowidgets as aw
 from annowidgets.analysis.ranking import places
 from annowidgets.review.changes import describe_changes
+from annowidgets.views.fit import fit_view
 from annowidgets.views.task import TaskView
 from tests.widgets.packed import unpack
 
@@ -79,3 +80,4 @@ def test_a_mark_is_the_answer_before_the_model_has_learnt_it(data):
     assert [each.rows for each in picked.distinct] == [[0], [1, 2, 3], [4]]
     assert (typed.summary, typed.is_gold, typed.picked) == ("a dog", True, None)
     assert [each for each in typed.distinct if each.is_answer] == [("a dog", [], True)]
+    assert fit_view(model, marks={0: "a dog"})["figures"]["tasks with gold"] == "1"
