@@ -17,8 +17,8 @@ from annowidgets.data.summary import (
     Overview,
     as_html,
     as_text,
-    doubt_about_tasks,
     facts_about,
+    nothing_to_compare,
     separate_groups,
 )
 from annowidgets.errors import InputError, LabelError
@@ -96,9 +96,9 @@ class Annotations:
         self._example = coded.distinct[0]
         self._dtype = None if reading.untyped else reading.frame["label"].dtype
         self.gold = self._own_gold(reading)
-        if doubt := doubt_about_tasks(self.coded, self.columns, self.origin):
-            notes.append(doubt)
-            warn(doubt)
+        if reason := nothing_to_compare(self.coded, self.columns, self.origin):
+            notes.append(reason)
+            warn(reason)
 
     @property
     def kind(self) -> str:
@@ -272,11 +272,6 @@ def as_annotations(data: Any, kind: str | Kind | None = None, distance: Any = No
     implied = kind_of_metric(distance) if isinstance(distance, str) else None
     if not isinstance(data, Annotations):
         return Annotations(data, kind=kind or ("object" if callable(distance) else implied))
-    if (
-        kind is None
-        and implied
-        and not data._kind_was_named
-        and not isinstance(data.kind_spec, type(implied))
-    ):
+    if kind is None and implied and not (data._kind_was_named or isinstance(data.kind_spec, type(implied))):
         kind = implied.name
     return data if kind is None else data.with_kind(kind)

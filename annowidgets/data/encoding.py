@@ -10,7 +10,7 @@ import pandas as pd
 from annowidgets.data.coded import Coded, gc_paused, object_array, sort_rows
 from annowidgets.data.ids import encode_ids, order_of_strings
 from annowidgets.data.limits import limits
-from annowidgets.data.spelling import MOST_COMPARED, tidy_name, warn_of_twins
+from annowidgets.data.spelling import MOST_COMPARED, tidy_name, warn_of_similar
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds import Kind, Source, get_kind, guess_kind
 from annowidgets.kinds.cells import is_bracketed, read_literal
@@ -69,7 +69,7 @@ def _without_missing(reading: Reading, labels: RawLabels, notes: list[str]) -> t
         present = {str(value).strip() for value in encode_ids(frame[role])[1].tolist()}
         if n_missing and (absent := [value for value in touched.tolist() if str(value) not in present]):
             notes.append(f"Left out {counted(len(absent), role)} with no label at all: {listed(absent, 5)}.")
-    return replace(reading, frame=frame), RawLabels(labels.codes[kept], labels.values, labels.sizes)
+    return replace(reading, frame=frame), replace(labels, codes=labels.codes[kept])
 
 
 def _ids(reading: Reading, role: str) -> tuple[IntArray, pd.Index]:
@@ -86,7 +86,7 @@ def _ids(reading: Reading, role: str) -> tuple[IntArray, pd.Index]:
     elif reading.untyped and isinstance(ids.dtype, pd.StringDtype):
         ids = ids.astype(str)  # Whatever this pandas keeps text in by default.
     if reading.origin != "the table" and len(ids) <= MOST_COMPARED:
-        warn_of_twins(ids.tolist(), f"{role}s")
+        warn_of_similar(ids.tolist(), f"{role}s")
     return codes, ids.rename(role)
 
 
@@ -112,11 +112,8 @@ def choose_kind(coded: Coded, reading: Reading, source: Callable[[Any], Source] 
 def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[Any], Source] | None) -> Coded:
     """Parses each distinct label once, or once a task where what the workers saw decides what is valid."""
     codes, raw, layout = coded.label, coded.distinct, coded.layout
-    if (
-        kind.keeps_strings
-        and pd.api.types.infer_dtype(raw) == "string"
-        and reading.frame["label"].dtype != object
-    ):
+    in_arrow = reading.frame["label"].dtype != object
+    if kind.keeps_strings and in_arrow and pd.api.types.infer_dtype(raw) == "string":
         return coded  # Arrow strings are valid texts, and are distinct and sorted already.
     sources: list[Any] = [None] * len(raw)
     if source is not None and kind.needs_source:
@@ -128,9 +125,9 @@ def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[A
         raw = _as_typed(raw, literals=kind.cell_type == "python object")
     parsed, failures = [], {}
     with gc_paused():
-        for position, (value, seen) in enumerate(zip(raw, sources, strict=True)):
+        for position, (value, task_source) in enumerate(zip(raw, sources, strict=True)):
             try:
-                parsed.append(kind.parse(value, seen))
+                parsed.append(kind.parse(value, task_source))
             except LabelError as error:
                 parsed.append(None)
                 failures[position] = str(error)
@@ -146,7 +143,7 @@ def parse_labels(coded: Coded, kind: Kind, reading: Reading, source: Callable[[A
     coded = replace(coded, label=label, distinct=distinct, rows=rows)
     _check_lengths(coded, kind, reading)
     names = {name for label in distinct[:MOST_COMPARED] for name in kind.names_in(label)}
-    warn_of_twins(sorted(names, key=str), "classes")
+    warn_of_similar(sorted(names, key=str), "classes")
     return coded
 
 
@@ -177,8 +174,7 @@ def _merge_equal(parsed: list[Any], kind: Kind) -> tuple[IntArray, ObjectArray]:
     if all(isinstance(label, int | float) for label in parsed):
         ordered = sorted(kept, key=lambda key: (kept[key], key))
     else:
-        names = list(kept)
-        ordered = [names[position] for position in order_of_strings(names).tolist()]
+        ordered = object_array(kept)[order_of_strings(list(kept))].tolist()
     rank = {key: code for code, key in enumerate(ordered)}
     return np.array([rank[key] for key in keys], dtype=np.intp), object_array([kept[key] for key in ordered])
 

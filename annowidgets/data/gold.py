@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.ids import id_key, is_missing
+from annowidgets.data.ids import id_key, is_blank, is_missing
 from annowidgets.errors import InputError, LabelError
 from annowidgets.wording import counted, listed, shown, warn
 
@@ -62,7 +62,7 @@ def _by_task(data: Annotations, true_labels: Any) -> Iterator[tuple[Any, Any]]:
     tokens: dict[str, dict[Any, Any]] = {}
     blank_is_label = data.kind_spec.cell_type == "free text"
     for task, label in true_labels.items():
-        if is_missing(label) or (isinstance(label, str) and not label.strip() and not blank_is_label):
+        if is_missing(label) or (is_blank(label) and not blank_is_label):
             continue
         by_token = data.kind_spec.tag_per_token and isinstance(task, tuple) and len(task) == 2
         if by_token and data.coded.task_code(task) is None:

@@ -29,6 +29,11 @@ def is_missing(value: Any) -> bool:
     return value is None or value is pd.NA or value is pd.NaT
 
 
+def is_blank(cell: Any) -> bool:
+    """Missing, or nothing but white space."""
+    return not cell.strip() if isinstance(cell, str) else is_missing(cell)
+
+
 def encode_ids(column: pd.Series) -> tuple[IntArray, pd.Index]:
     """Each row's code (-1 where the id is missing) and the sorted ids, in the column's own type."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu" and len(column):

@@ -15,14 +15,14 @@ def tidy_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.replace("\xa0", " ").strip(" \t\x00"))
 
 
-def warn_of_twins(names: Iterable[Any], what: str) -> None:
+def warn_of_similar(names: Iterable[Any], what: str) -> None:
     seen: dict[str, str] = {}
     for name in names:
         # Single letters such as a and A are more often two codes than one.
         if isinstance(name, str) and len(name) > 1:
             bare = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
-            if bare and (twin := seen.setdefault(bare, name)) != name:
+            if bare and (other := seen.setdefault(bare, name)) != name:
                 return warn(
-                    f"The {what} {twin!r} and {name!r} differ only in letter case, spaces or how they were "
+                    f"The {what} {other!r} and {name!r} differ only in letter case, spaces or how they were "
                     "typed, and are counted as two. If they are one, give them one spelling."
                 )

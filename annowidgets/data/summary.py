@@ -30,7 +30,7 @@ class Overview(NamedTuple):
     """What was assumed or left out, one sentence each."""
 
 
-def doubt_about_tasks(coded: Coded, columns: dict[str, str], origin: str) -> str | None:
+def nothing_to_compare(coded: Coded, columns: dict[str, str], origin: str) -> str | None:
     """Why nothing can be compared, if that is so."""
     layout = coded.layout
     key = f"the task key ({columns['task']!r})" if "task" in columns else "the task key"
@@ -47,20 +47,13 @@ def doubt_about_tasks(coded: Coded, columns: dict[str, str], origin: str) -> str
 
 
 def separate_groups(coded: Coded) -> list[str]:
+    from scipy.sparse import coo_array, csgraph
+
     layout = coded.layout
     shared = layout.task[1:] == layout.task[:-1]
-    if not shared.any():
-        return []
-    # Each worker takes the lowest number that they can reach; this spares importing SciPy's graphs.
-    left, right = layout.worker[1:][shared], layout.worker[:-1][shared]
-    group = np.arange(layout.n_workers)
-    while len(left):
-        np.minimum.at(group, np.maximum(left, right), np.minimum(left, right))
-        while not np.array_equal(parent := group[group], group):
-            group = parent
-        apart = group[left] != group[right]
-        left, right = group[left][apart], group[right][apart]
-    if (n_groups := len(np.unique(group))) == 1:
+    pairs = layout.worker[1:][shared], layout.worker[:-1][shared]
+    graph = coo_array((shared[shared], pairs), shape=(layout.n_workers, layout.n_workers))
+    if not shared.any() or (n_groups := csgraph.connected_components(graph, directed=False)[0]) == 1:
         return []
     return [f"The workers form {n_groups:,} groups that share no task; skills do not compare between groups."]
 

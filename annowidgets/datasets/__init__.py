@@ -38,13 +38,8 @@ class Dataset:
 def catalogue() -> pd.DataFrame:
     """One row a set. `at_hand` says that it loads without a network."""
     rows = {
-        name: {
-            "kind": listing.kind,
-            "description": listing.description,
-            "credit": listing.credit,
-            "terms": listing.terms,
-            "at_hand": all(map(is_at_hand, listing.files.values())),
-        }
+        name: {column: getattr(listing, column) for column in ("kind", "description", "credit", "terms")}
+        | {"at_hand": all(map(is_at_hand, listing.files.values()))}
         for name, listing in LISTINGS.items()
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("name")

@@ -14,7 +14,7 @@ from annowidgets.errors import InputError
 from annowidgets.kinds.cells import MISSING_WORDS
 from annowidgets.kinds.tags import tags_to_spans
 from annowidgets.readers.detection import open_file, read_export
-from annowidgets.readers.joining import identities
+from annowidgets.readers.joining import SHOWN, identities
 from annowidgets.readers.layouts import long, nested, pieces
 from annowidgets.readers.opening import read_labels
 from annowidgets.readers.request import Request, settle_choices
@@ -44,8 +44,8 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     reading = _open(source, Request(kind=kind, for_gold=True, likely=data.columns.get("field")), data)
     rename = _by_content(reading, data) if reading.local_ids else {}
     own_ids, used = data.coded.tasks.tolist(), set(map(id_key, data.coded.distinct[:1000]))
-    seen = {} if reading.tasks is None else reading.tasks.to_dict("list")
-    tokens = dict(zip(map(id_key, seen["task"]), seen["tokens"], strict=True)) if "tokens" in seen else {}
+    table = {} if reading.tasks is None else reading.tasks.to_dict("list")
+    tokens = dict(zip(map(id_key, table["task"]), table["tokens"], strict=True)) if "tokens" in table else {}
     gold: dict[Any, Any] = {}
     for row, task, label in zip(
         reading.frame.index, reading.ids("task"), reading.frame["label"], strict=True
@@ -162,7 +162,7 @@ def _by_content(reading: Reading, data: Annotations) -> dict[str, str]:
     """The data's task for each of the file's own numbers, where both say what the task showed."""
     if reading.tasks is None or data.tasks is None:
         return {}
-    keys = [key for key in ("image", "audio", "text", "tokens") if key in reading.tasks and key in data.tasks]
+    keys = [key for key in SHOWN if key in reading.tasks and key in data.tasks]
     ours, theirs = identities(data.tasks, keys), identities(reading.tasks, keys)
     tasks = {identity: task for task, identity in ours.items()}
     moved = {task: identity for task, identity in theirs.items() if ours.get(task, ("",))[0] != identity[0]}

@@ -17,7 +17,7 @@ from annowidgets.readers.tables.names import ranked_role
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.wording import listed, warn
 
-_SHOWN = ("image", "audio", "text", "tokens")
+SHOWN = ("image", "audio", "text", "tokens")
 _UPLOADED = re.compile(r"(?:^|/)(?:upload/|images/(?!20\d{6}-))(?:\d+/)?(?:[0-9a-f]{8}-)?([^/]+)$")
 
 
@@ -30,20 +30,13 @@ def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
         for note in part.notes
     ]
     if len(notes) > 12:
-        notes = [
-            *notes[:10],
-            f"There are {len(notes) - 10:,} more such notes; read a file alone to see its own.",
-        ]
+        notes[10:] = [f"There are {len(notes) - 10:,} more such notes; read a file alone to see its own."]
     if len(parts) > 1 and (all(part.local_ids for part in parts) or _ids_number_rows(parts)):
         parts = _with_shared_ids(parts, notes)
     parts = _with_workers(paths, parts, notes)
     if len(parts) == 1:
         return replace(parts[0], notes=notes)
-    fields = {
-        part.columns["field"]: part.origin
-        for part in parts
-        if "field" in part.columns and part.format != "doccano"
-    }
+    fields = {part.columns.get("field") for part in parts if part.format != "doccano"} - {None}
     kinds = {part.kind for part in parts} - {None}
     kinds = {"set"} if kinds == {"set", CHOICES} else kinds
     if len(kinds) > 1 or len(fields) > 1:
@@ -51,7 +44,7 @@ def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
         raise InputError(
             f"These files answer different questions: {asked}. Read one project's files, or pass field=."
         )
-    _warn_of_doubts(parts, origin)
+    _warn_of_wrong_columns(parts, origin)
     frames = [part.frame for part in parts]
     for role in ("task", "worker", "label"):
         if len({frame[role].dtype for frame in frames}) > 1:
@@ -78,7 +71,7 @@ def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
     )
 
 
-def _warn_of_doubts(parts: list[Reading], origin: str) -> None:
+def _warn_of_wrong_columns(parts: list[Reading], origin: str) -> None:
     """What each file alone could not show: that its columns were not the annotators' or not the labels."""
     wide = all(part.format.startswith("wide") for part in parts)
     column = parts[0].columns.get("label", "label")
@@ -107,18 +100,15 @@ def _ids_number_rows(parts: list[Reading]) -> bool:
     return len(differing) > len(first.keys() & second.keys()) / 2
 
 
-def identities(tasks: pd.DataFrame | None, keys: Any = _SHOWN) -> dict[str, tuple[str, int]]:
+def identities(tasks: pd.DataFrame | None, keys: Any = SHOWN) -> dict[str, tuple[str, int]]:
     """By task id: what the task shows, and how many earlier tasks of its file show the same."""
     columns = [] if tasks is None else [key for key in keys if key in tasks]
     if tasks is None or not columns:
         return {}
     found, seen = {}, Counter[str]()
     for task, *cells in zip(*(tasks[name].tolist() for name in ("task", *columns)), strict=True):
-        shown = [
-            _spelling(key, cell)
-            for key, cell in zip(columns, cells, strict=True)
-            if isinstance(cell, str | list)
-        ]
+        pairs = zip(columns, cells, strict=True)
+        shown = [_spelling(key, cell) for key, cell in pairs if isinstance(cell, str | list)]
         if content := "\n".join(shown):
             found[id_key(task).strip()] = content, seen[content]
             seen[content] += 1
@@ -148,11 +138,8 @@ def _with_shared_ids(parts: list[Reading], notes: list[str]) -> list[Reading]:
         new, own = {}, {id_key(task).strip(): task for task in part.frame["task"].tolist()}
         for task, identity in found.items():
             if identity not in names:
-                name = (
-                    identity[0]
-                    if media and not identity[1] and len(identity[0]) < 200
-                    else own.get(task, task)
-                )
+                by_file_name = media and not identity[1] and len(identity[0]) < 200
+                name = identity[0] if by_file_name else own.get(task, task)
                 names[identity] = name if id_key(name) not in taken else f"{part.origin}:{task}"
                 taken.add(id_key(names[identity]))
             new[task] = names[identity]
@@ -231,15 +218,11 @@ def _own_numbers_clash(parts: list[Reading]) -> bool:
     workers = [set(map(id_key, part.frame["worker"].tolist())) for part in parts]
     if any(len(names) > 1 or not min(names).strip().isdigit() for names in workers):
         return False
-    return _repeats(parts, [min(names) for names in workers]) > len(parts[0].frame) / 2 and any(
-        len(p.frame) > 1 for p in parts
-    )
+    repeats = _repeats(parts, [min(names) for names in workers])
+    return repeats > len(parts[0].frame) / 2 and any(len(part.frame) > 1 for part in parts)
 
 
 def _repeats(parts: list[Reading], workers: list[str]) -> int:
-    pairs = [
-        (worker, task)
-        for part, worker in zip(parts, workers, strict=True)
-        for task in set(map(id_key, part.frame["task"].tolist()))
-    ]
+    tasks = [set(map(id_key, part.frame["task"].tolist())) for part in parts]
+    pairs = [(worker, task) for worker, own in zip(workers, tasks, strict=True) for task in own]
     return len(pairs) - len(set(pairs))

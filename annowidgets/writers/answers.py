@@ -1,4 +1,4 @@
-"""What the labelling tools' formats share: each answer with its source, as plain JSON values."""
+"""What the labelling tools' formats share: each answer with its source, as json_value JSON values."""
 
 import json
 import math
@@ -20,7 +20,7 @@ class Answer(NamedTuple):
     origin: str
     """Either "gold" or "model"."""
     confidence: float
-    seen: Source
+    source: Source
     """What the workers saw."""
 
 
@@ -30,13 +30,8 @@ def origins(model: Estimator) -> list[str]:
 
 def each_answer(model: Estimator) -> Iterator[Answer]:
     data, estimates = model.data_, model.estimates_
-    for task, label, origin, confidence in zip(
-        data.coded.tasks.tolist(),
-        estimates.answer,
-        origins(model),
-        estimates.confidence.tolist(),
-        strict=True,
-    ):
+    columns = data.coded.tasks.tolist(), estimates.answer, origins(model), estimates.confidence.tolist()
+    for task, label, origin, confidence in zip(*columns, strict=True):
         yield Answer(plain_id(task), label, origin, round(confidence, 4), data.source(task))
 
 
@@ -44,29 +39,29 @@ def plain_id(value: Any) -> Any:
     return value if type(value) in (int, str) else id_key(value)
 
 
-def plain(value: Any) -> Any:
+def json_value(value: Any) -> Any:
     """The nearest JSON value."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [json_value(item) for item in value]
     if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): json_value(item) for key, item in value.items()}
     return value if value is None or isinstance(value, str | int) else str(value)
 
 
 def json_bytes(value: Any) -> bytes:
     # Half an emoji has no UTF-8 form; its backslash escape happens to be JSON's too.
-    return json.dumps(plain(value), ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+    return json.dumps(json_value(value), ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
 
 
 def frame_sizes(data: Annotations, answers: list[Answer], consequence: str) -> list[tuple[Any, Any]]:
     """Each image's width and height; where unknown, the smallest frame that holds all the task's boxes."""
     sizes, n_unknown = [], 0
     for code, answer in enumerate(answers):
-        size = answer.seen.get("width"), answer.seen.get("height")
+        size = answer.source.get("width"), answer.source.get("height")
         if not all(size):
             boxes = [box for label in [answer.label, *data.coded.labels_of(code)] for box in label]
             size = tuple(math.ceil(max([1, *(box[edge] for box in boxes)])) for edge in (2, 3))  # type: ignore[assignment]

@@ -18,7 +18,7 @@ def coco_bytes(model: Estimator) -> bytes:
     boxes: list[dict[str, Any]] = []
     for image_id, (answer, (width, height)) in enumerate(zip(answers, sizes, strict=True), 1):
         about = {"source": answer.origin, "confidence": answer.confidence}
-        name = answer.seen.get("image", str(answer.task))
+        name = answer.source.get("image", str(answer.task))
         image = {"id": image_id, "file_name": name, "width": round(width), "height": round(height)}
         images.append(image | {"task": answer.task} | about)
         for box in answer.label:

@@ -19,16 +19,12 @@ def conll_bytes(model: Estimator) -> bytes:
             tokens, tags = _tag_spans(answer)
             if any(later[0] < earlier[1] for earlier, later in pairwise(answer.label)):
                 overlapping.append(answer.task)
+        lines += [f"# id = {_one_line(answer.task)}", f"# source = {answer.origin}"]
+        lines.append(f"# confidence = {answer.confidence}")
         lines += [
-            f"# id = {_one_line(answer.task)}",
-            f"# source = {answer.origin}",
-            f"# confidence = {answer.confidence}",
-            *(
-                f"{_one_line(token) or '_'}\t{_one_line(tag)}"
-                for token, tag in zip(tokens, tags, strict=True)
-            ),
-            "",
+            f"{_one_line(word) or '_'}\t{_one_line(tag)}" for word, tag in zip(tokens, tags, strict=True)
         ]
+        lines.append("")
     if overlapping:
         warn(
             f"CoNLL has one tag a token, so the longer of two overlapping spans was kept in "
@@ -39,8 +35,8 @@ def conll_bytes(model: Estimator) -> bytes:
 
 def tokens_of(answer: Answer) -> list[str]:
     """The words under a task's tags, or underscores if they did not come with the data."""
-    tokens = answer.seen.get("tokens")
-    tokens = str(answer.seen.get("text", "")).split() if tokens is None else list(map(str, tokens))
+    tokens = answer.source.get("tokens")
+    tokens = str(answer.source.get("text", "")).split() if tokens is None else list(map(str, tokens))
     return tokens if len(tokens) == len(answer.label) else ["_"] * len(answer.label)
 
 
@@ -50,7 +46,7 @@ def _one_line(value: object) -> str:
 
 def _tag_spans(answer: Answer) -> tuple[list[str], list[str]]:
     """Words and punctuation, cut again at each span's edges so that no span grows."""
-    text = answer.seen.get("text")
+    text = answer.source.get("text")
     if not isinstance(text, str):
         raise InputError(f"CoNLL needs the text of task {shown(answer.task)}. Give a text column in tasks=.")
     words = re.compile(r"\w+|\S")

@@ -20,7 +20,7 @@ def label_studio_bytes(model: Estimator) -> bytes:
             data, answers, "Label Studio will draw them in the wrong place on the real images."
         )
         answers = [
-            answer._replace(seen={**answer.seen, "width": width, "height": height})
+            answer._replace(source={**answer.source, "width": width, "height": height})
             for answer, (width, height) in zip(answers, sizes, strict=True)
         ]
     elif data.kind_spec.base_name == "tags":
@@ -31,10 +31,10 @@ def label_studio_bytes(model: Estimator) -> bytes:
 def _task(data: Annotations, answer: Answer) -> dict[str, Any]:
     """Results import only under the project's own names, which an export from it brought along."""
     kind = data.kind_spec.base_name
-    shown = next((key for key in ("image", "audio") if key in answer.seen), "text")
+    shown = next((key for key in ("image", "audio") if key in answer.source), "text")
     shown = "text" if kind in ("spans", "tags") else "image" if kind == "boxes" else shown
-    fields = dict(answer.seen)
-    fields[data.columns.get("data_key", shown)] = answer.seen.get(shown, "")
+    fields = dict(answer.source)
+    fields[data.columns.get("data_key", shown)] = answer.source.get(shown, "")
     fields |= {"task": answer.task, "label_kind": data.kind} | (
         {} if kind == data.kind else {"base_kind": kind}
     )
@@ -52,9 +52,9 @@ def _task(data: Annotations, answer: Answer) -> dict[str, Any]:
 def _results(data: Annotations, answer: Answer) -> Iterator[Result]:
     kind, label, control = data.kind_spec.base_name, answer.label, data.columns.get("control")
     if kind in ("spans", "tags"):
-        yield from (_span(span, answer.seen.get("text")) for span in label)
+        yield from (_span(span, answer.source.get("text")) for span in label)
     elif kind == "boxes":
-        yield from (_rectangle(box, answer.seen["width"], answer.seen["height"]) for box in label)
+        yield from (_rectangle(box, answer.source["width"], answer.source["height"]) for box in label)
     elif isinstance(label, int | float) and (kind == "vector" or control in ("rating", "number")):
         control = "rating" if control == "rating" else "number"
         yield {"type": control, "value": {control: label}}
@@ -94,8 +94,8 @@ def _tags_as_spans(answer: Answer) -> Answer:
     tokens = tokens_of(answer)
     starts = list(accumulate((len(token) + 1 for token in tokens), initial=0))
     spans = [[starts[first], starts[end] - 1, name] for first, end, name in tags_to_spans(answer.label)]
-    seen = {**answer.seen, "text": " ".join(tokens), "tokens": tokens}
+    source = {**answer.source, "text": " ".join(tokens), "tokens": tokens}
     # A region does not say whether it was NN or B-NN.
     if bare := sorted({tag for tag in answer.label if entity_type(tag) == tag != "O"}):
-        seen["bare_tags"] = bare
-    return answer._replace(label=spans, seen=seen)
+        source["bare_tags"] = bare
+    return answer._replace(label=spans, source=source)

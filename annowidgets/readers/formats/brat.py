@@ -8,13 +8,14 @@ from typing import Any
 
 from annowidgets.errors import InputError
 from annowidgets.readers.formats.collector import Collector
-from annowidgets.readers.formats.offsets import RECOUNTED, recount, same_words
+from annowidgets.readers.formats.offsets import RECOUNTED, misquoted, recount
 from annowidgets.readers.tables.files import File
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.wording import shown
 
 _ENTITY = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _OTHER = re.compile(r"[REAMN#*]\S*\t")
+_EMPTY = "Took {} as an empty answer; brat makes one for unseen documents too."
 _DISCONTINUOUS = "Read each part of {} as a span of its own."
 
 
@@ -36,11 +37,7 @@ def read(
         spans = _spans(annotations, original.text if original else None, mark, found)
         if original and text and original.text != text:
             spans = _moved(spans, original.text, text)
-        found.count(
-            "Took {} as an empty answer; brat makes one for unseen documents too.",
-            "empty .ann file",
-            not spans,
-        )
+        found.count(_EMPTY, "empty .ann file", not spans)
         found.add(annotations.name, task, worker, spans)
     return found.reading("spans")
 
@@ -64,7 +61,7 @@ def _spans(file: File, text: str | None, mark: bool, found: Collector) -> list[l
             parts = [[*map(int, part.split()), entity[1]] for part in entity[2].split(";")]
             found.count(_DISCONTINUOUS, "discontinuous entity mention", len(parts) > 1)
             spans += parts
-            quotes += [entity[3]] if len(parts) == 1 else [None] * len(parts)
+            quotes += [entity[3] or None] if len(parts) == 1 else [None] * len(parts)
             lines += [number] * len(parts)
         elif _OTHER.match(line):
             found.count("Left out {} for relations, events, attributes and notes.", "line")
@@ -75,16 +72,11 @@ def _spans(file: File, text: str | None, mark: bool, found: Collector) -> list[l
             )
     if text is None:
         return spans
-
-    def misfits(tried: list[list[Any]]) -> list[int]:
-        pairs = enumerate(zip(tried, quotes, strict=True))
-        return [i for i, (span, quote) in pairs if quote and not same_words(text[span[0] : span[1]], quote)]
-
     moved = recount(text, spans, quotes)
-    if mark and misfits(moved):  # brat counts a byte-order mark as a character.
+    if mark and misquoted(text, moved, quotes):  # brat counts a byte-order mark as a character.
         moved = recount(text, [[max(start - 1, 0), end - 1, name] for start, end, name in spans], quotes)
     found.count(RECOUNTED, "label", moved is not spans)
-    for wrong in misfits(moved):
+    for wrong in misquoted(text, moved, quotes):
         start, end, _ = moved[wrong]
         raise InputError(
             f"{file.name}, line {lines[wrong]}: the offsets select {shown(text[start:end])}, not "

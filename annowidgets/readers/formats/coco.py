@@ -44,9 +44,9 @@ def read(document: Document, request: Request) -> Reading:
     for key, image in images.items():
         with found.at(place := f"image {key!r}"):
             task = image.get("task", image.get("file_name", key))
-            seen = {"image": image.get("coco_url") or image.get("file_name")}
-            seen |= {name: image.get(name) for name in ("width", "height")}
-            found.sources[task] = {name: value for name, value in seen.items() if value}
+            source = {"image": image.get("coco_url") or image.get("file_name")}
+            source |= {name: image.get(name) for name in ("width", "height")}
+            found.sources[task] = {name: value for name, value in source.items() if value}
             for worker, boxes in (labels[key] or ({} if named else {None: []})).items():
                 found.add(place, task, worker, boxes)
     return found.reading("boxes", local_ids=not all("task" in image for image in images.values()))

@@ -63,8 +63,12 @@ class Collector:
         places, *cells = zip(*self._rows, strict=True)
         columns = dict(zip(("task", "worker", "label"), map(object_array, cells), strict=True))
         frame = pd.DataFrame(columns, pd.Index(places, tupleize_cols=False), dtype=object)
-        seen = [{"task": task} | source for task, source in self.sources.items() if source]
-        tasks = tidy_sources(records_frame(seen, self.origin).infer_objects(), self.folder) if seen else None
+        records = [{"task": task} | source for task, source in self.sources.items() if source]
+        tasks = (
+            tidy_sources(records_frame(records, self.origin).infer_objects(), self.folder)
+            if records
+            else None
+        )
         return Reading(
             frame,
             self.origin,
@@ -82,23 +86,23 @@ class Collector:
 
 def what_was_shown(inputs: Mapping[Any, Any]) -> dict[str, Any]:
     """A task's inputs under the usual names. Several texts, such as a question and a passage, are joined."""
-    seen: dict[str, Any] = {}
+    source: dict[str, Any] = {}
     texts = {}
     for name, value in inputs.items():
         if not isinstance(value, str) or not value.strip() or is_gold_name(name):
             continue
         key = source_key(name, value)
         if key in ("image", "audio"):
-            seen.setdefault(key, value)
+            source.setdefault(key, value)
         elif key == "text" or (is_prose(value) and role_of(name) != "label"):
             texts[name] = value
     if len(texts) == 1:
-        seen["text"] = next(iter(texts.values()))
-    elif texts or not seen:
+        source["text"] = next(iter(texts.values()))
+    elif texts or not source:
         texts = texts or {name: value for name, value in inputs.items() if isinstance(value, str) and value}
         lines = [text if len(texts) == 1 else f"{name}: {text}" for name, text in texts.items()]
-        seen |= {"text": "\n".join(lines)} if lines else {}
-    return seen
+        source |= {"text": "\n".join(lines)} if lines else {}
+    return source
 
 
 def box(x: Any, y: Any, width: Any, height: Any, name: Any = None) -> list[Any]:

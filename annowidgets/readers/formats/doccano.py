@@ -42,11 +42,7 @@ def read(document: Document, request: Request) -> Reading:
     kind = _kind(name, examples[name], request.kind)
     for place, record in enumerate(document.records):
         with found.at(place):
-            shown = (
-                next(record[key] for key in _INPUTS if key in record)
-                if record.keys() & set(_INPUTS)
-                else None
-            )
+            shown = next((record[key] for key in _INPUTS if key in record), None)
             task = record.get("id", record.get("doc_id", place))
             key = source_key("text" if kind == "spans" else "data", shown) or "text"
             found.sources[task] = {key: shown}
@@ -83,9 +79,7 @@ def _label(items: Any, kind: str | None, text: Any, found: Collector) -> Any:
         return items
     if kind == CHOICES:
         items = items if isinstance(items, list) else [items]
-        return [
-            item.get("label", item.get("text")) if isinstance(item, dict) else item for item in items
-        ] or None
+        return [one.get("label", one.get("text")) if isinstance(one, dict) else one for one in items] or None
     if not items:
         found.count(
             "Took {} with nothing marked as an empty answer; doccano exports unseen documents alike, "

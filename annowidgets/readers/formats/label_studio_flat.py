@@ -1,6 +1,5 @@
 """Label Studio's JSON-MIN and CSV: one row an annotation, with inputs and answers side by side."""
 
-from collections import defaultdict
 from typing import Any
 
 import orjson
@@ -9,7 +8,7 @@ from annowidgets.data.ids import is_missing
 from annowidgets.readers.formats.collector import Collector, what_was_shown
 from annowidgets.readers.formats.label_studio_results import Question, Value
 from annowidgets.readers.request import CHOICES, Request
-from annowidgets.readers.tables.names import is_gold_name, is_id_name, plain, ranked_role
+from annowidgets.readers.tables.names import is_gold_name, is_id_name, plain, suggesting
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.readers.tables.sources import source_key
 from annowidgets.readers.tables.table import Table
@@ -78,11 +77,8 @@ def _values(cell: Any) -> list[Value] | None:
         except orjson.JSONDecodeError:
             return None
     values = cell if isinstance(cell, list) else [cell]
-    if all(
-        isinstance(value, dict) and (value.keys() & _SHAPES or value.keys() == {"text"}) for value in values
-    ):
-        return values
-    return None
+    shaped = all(isinstance(v, dict) and (v.keys() & _SHAPES or v.keys() == {"text"}) for v in values)
+    return values if shaped else None
 
 
 def _answer_columns(
@@ -107,7 +103,7 @@ def _answer_columns(
         if not (source_key(name, max(filled, key=len)) or is_id_name(name) or is_gold_name(name))
         and not str(name).startswith("Unnamed: ")
     ]
-    named = [name for name in rest if (ranked_role(str(name)) or ("",))[0] == "label"]
+    named = suggesting("label", rest)
     if named or shaped:
         return shaped + named
     classes = [name for name in rest if len(set(plain_cells[name])) < len(plain_cells[name]) * 0.8]
@@ -116,7 +112,5 @@ def _answer_columns(
 
 
 def _varies(ids: list[Any], column: list[Any]) -> bool:
-    seen = defaultdict(set)
-    for task, cell in zip(ids, column, strict=True):
-        seen[str(task)].add(str(cell))
-    return any(len(cells) > 1 for cells in seen.values())
+    """Whether some task has two different cells."""
+    return len(set(zip(map(str, ids), map(str, column), strict=True))) > len(set(map(str, ids)))

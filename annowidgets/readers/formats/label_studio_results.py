@@ -5,7 +5,7 @@ from typing import Any
 
 from annowidgets.errors import InputError
 from annowidgets.readers.formats.collector import Collector, box, box_around, what_was_shown
-from annowidgets.readers.formats.offsets import RECOUNTED, recount, same_words
+from annowidgets.readers.formats.offsets import RECOUNTED, misquoted, recount
 from annowidgets.readers.request import CHOICES
 from annowidgets.wording import listed
 
@@ -45,8 +45,8 @@ class Question:
 
     def names(self, data: dict[str, Any]) -> dict[str, str]:
         """The project's own names, under which answers can be imported into it again."""
-        seen = next(iter(self._found.sources.values()), {})
-        shown = next((seen[key] for key in ("image", "audio", "text") if key in seen), None)
+        source = next(iter(self._found.sources.values()), {})
+        shown = next((source[key] for key in ("image", "audio", "text") if key in source), None)
         names = {
             "from_name": self._name,
             "to_name": self._example.get("to_name"),
@@ -59,18 +59,20 @@ class Question:
 
     def labels(self, task: Any, data: dict[str, Any], answers: list[list[Value]]) -> list[Any]:
         """One label for each annotation of a task; records what the task showed as well."""
-        seen = self._found.sources[task] = self._found.sources.get(task) or what_was_shown(data)
+        source = self._found.sources[task] = self._found.sources.get(task) or what_was_shown(data)
         if self.kind == "spans":
-            text = _marked_text(data, [value for values in answers for value in values], seen)
+            text = _marked_text(data, [value for values in answers for value in values], source)
             return [self._spans(values, text) for values in answers]
         if self.kind == "boxes":
             sized = (value for values in answers for value in values if value.get("original_width"))
             if (first := next(sized, None)) is not None:
-                seen.update(width=first["original_width"], height=first["original_height"])
-            elif any(answers) and "width" not in seen:
+                source.update(width=first["original_width"], height=first["original_height"])
+            elif any(answers) and "width" not in source:
                 self._found.count("The image size of {} is not given, so its boxes stay in percent.", "task")
-                seen.update(width=100, height=100)
-            return [[self._box(v, name, seen) for v in values for name in _classes(v)] for values in answers]
+                source.update(width=100, height=100)
+            return [
+                [self._box(v, name, source) for v in values for name in _classes(v)] for values in answers
+            ]
         return [self._whole(values) if values else None for values in answers]
 
     def _whole(self, values: list[Value]) -> Any:
@@ -97,17 +99,15 @@ class Question:
         moved = recount(text, spans, quotes)
         if moved is not spans:
             self._found.count(RECOUNTED, "label")
-        if text is not None:
-            for span, quote in zip(moved, quotes, strict=True):
-                if isinstance(quote, str) and not same_words(text[span[0] : span[1]], quote):
-                    self._found.count(
-                        "The offsets of {} do not select its quoted text; they were kept.", "span"
-                    )
+        if text is not None and (wrong := misquoted(text, moved, quotes)):
+            self._found.count(
+                "The offsets of {} do not select its quoted text; they were kept.", "span", len(wrong)
+            )
         return moved
 
-    def _box(self, value: Value, name: Any, seen: dict[str, Any]) -> list[Any]:
-        across = (value.get("original_width") or seen["width"]) / 100
-        down = (value.get("original_height") or seen["height"]) / 100
+    def _box(self, value: Value, name: Any, source: dict[str, Any]) -> list[Any]:
+        across = (value.get("original_width") or source["width"]) / 100
+        down = (value.get("original_height") or source["height"]) / 100
         x, y = round(value["x"] * across, 9), round(value["y"] * down, 9)
         width, height = value["width"] * across, value["height"] * down
         if not (turn := math.radians((value.get("rotation") or 0) % 360)):
@@ -135,7 +135,7 @@ def _classes(value: Value) -> list[Any]:
     return _options(value) if value.get("taxonomy") else [None]
 
 
-def _marked_text(data: dict[str, Any], values: list[Value], seen: dict[str, Any]) -> str | None:
+def _marked_text(data: dict[str, Any], values: list[Value], source: dict[str, Any]) -> str | None:
     """The one input that the spans count in, which then is the task's text."""
     texts = {name: text for name, text in data.items() if isinstance(text, str) and text}
     if len(targets := {value.get("to_name") for value in values}) > 1:
@@ -143,17 +143,13 @@ def _marked_text(data: dict[str, Any], values: list[Value], seen: dict[str, Any]
     quotes = [value["text"].strip() for value in values[:5] if isinstance(value.get("text"), str)]
 
     def likelihood(name: str) -> tuple[bool, bool, bool, int]:
-        return (
-            any(quote in texts[name] for quote in quotes),
-            name in targets,
-            name == "text",
-            len(texts[name]),
-        )
+        quoted = any(quote in texts[name] for quote in quotes)
+        return quoted, name in targets, name == "text", len(texts[name])
 
     text = texts[max(texts, key=likelihood)] if texts else None
     elsewhere = text is not None and " " not in text and "/" in text and not any(q in text for q in quotes)
-    if text is None or elsewhere or "audio" in seen or (values and isinstance(values[0]["start"], str)):
-        seen.pop("text", None)
+    if text is None or elsewhere or "audio" in source or (values and isinstance(values[0]["start"], str)):
+        source.pop("text", None)
         return None
-    seen["text"] = text
+    source["text"] = text
     return text

@@ -18,7 +18,7 @@ from annowidgets.readers.tables.table import Table
 Row = dict[str, Any]
 _PREFIX = re.compile(r"(input|answer)\.(.+)", re.IGNORECASE)
 _QUESTION = re.compile(r"answer\.(?!taskanswers)([^.]+)", re.IGNORECASE)
-_ASIDES = ("comment", "comments", "feedback", "submit")
+_COMMENTS = ("comment", "comments", "feedback", "submit")
 _NUMBERED = re.compile(r"(.*?)[ _.-]?(\d{1,6})(\D*)")
 _REGIONS = {"boundingBoxes": "boxes", "entities": "spans"}
 
@@ -44,16 +44,15 @@ def read(table: Table, request: Request) -> Reading:
     if not rows:
         return found.reading(None)
     _join_radio_group([answers for *_, answers in rows])
-    shown = {
-        int(m[2])
-        for name in table.frame
-        if plain(name).startswith("input") and (m := _NUMBERED.fullmatch(str(name)))
-    }
+    numbered = (_NUMBERED.fullmatch(str(name)) for name in table.frame if plain(name).startswith("input"))
+    shown = {int(match[2]) for match in numbered if match}
     given = dict.fromkeys(name for *_, answers in rows for name in answers)
     asked = [match[1] for name in table.frame if (match := _QUESTION.fullmatch(str(name)))]
     fields, others = _fields(list(given | dict.fromkeys(asked)), shown)
-    if not (asides := [name for name in fields if plain(name) in _ASIDES]) or given.keys() - set(asides):
-        fields = {name: columns for name, columns in fields.items() if name not in asides}
+    if not (comments := [name for name in fields if plain(name) in _COMMENTS]) or given.keys() - set(
+        comments
+    ):
+        fields = {name: columns for name, columns in fields.items() if name not in comments}
     name = request.choose(fields, table.origin, others)
     parts = (others | fields)[name]
     examples = [answers[column] for *_, answers in rows for column in parts.values() if column in answers]
@@ -65,11 +64,10 @@ def read(table: Table, request: Request) -> Reading:
         with found.at(place):
             hit = own["hitid"]
             for number, column in parts.items():
-                task, seen = (
-                    (hit, inputs) if number is None else (f"{hit}:{number}", _numbered(inputs, number))
-                )
-                if column in answers or seen:
-                    source = found.sources.setdefault(task, what_was_shown(seen) | _image_size(answers))
+                task = hit if number is None else f"{hit}:{number}"
+                own_inputs = inputs if number is None else _numbered(inputs, number)
+                if column in answers or own_inputs:
+                    source = found.sources.setdefault(task, what_was_shown(own_inputs) | _image_size(answers))
                     label = _label(answers.get(column), kind, source.get("text"))
                     found.add(place, task, own.get("workerid", ""), label)
     return found.reading(kind, name, untyped=table.untyped, decimal=table.decimal)
@@ -142,11 +140,7 @@ def _is_on(cell: Any) -> bool:
 
 def _fields(names: list[str], shown: set[int]) -> tuple[dict[str, dict[Any, str]], dict[str, dict[Any, str]]]:
     """Each question's columns by number; and what else may be named, such as one column of a family."""
-    names = [
-        name
-        for name in names
-        if "inputImageProperties" not in name and not re.search(r"Result\.labels$", name)
-    ]
+    names = [name for name in names if not re.search(r"inputImageProperties|Result\.labels$", name)]
     families: dict[str, dict[Any, str]] = defaultdict(dict)
     for name in names:
         if match := _NUMBERED.fullmatch(name):

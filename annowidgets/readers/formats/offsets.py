@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,10 @@ _COUNTINGS = ((False, False), (True, False), (False, True), (True, True))
 RECOUNTED = "Recounted the offsets of {}, which took emoji or line ends otherwise than Python does."
 
 
-def same_words(marked: str, quote: str) -> bool:
-    """Tools trim a quote, and write its line breaks as spaces or as a backslash and n."""
-    return marked == quote or _squeezed(marked) == _squeezed(quote)
+def misquoted(text: str, spans: list[list[Any]], quotes: Sequence[str | None]) -> list[int]:
+    """Which spans miss their quote. Tools trim one, and write its line breaks as spaces or as backslash-n."""
+    pairs = enumerate(zip([text[span[0] : span[1]] for span in spans], quotes, strict=True))
+    return [i for i, (a, b) in pairs if isinstance(b, str) and a != b and _squeezed(a) != _squeezed(b)]
 
 
 def recount(
@@ -32,10 +32,9 @@ def recount(
     quotes = quotes or [None] * len(spans)
 
     def fit(moved: list[list[Any]]) -> tuple[int, int, int]:
-        pairs = list(zip(moved, quotes, strict=True))
-        exact = sum(text[s[0] : s[1]] == quote for s, quote in pairs)
-        matches = sum(isinstance(quote, str) and same_words(text[s[0] : s[1]], quote) for s, quote in pairs)
-        return matches, exact, sum(_is_edge(text, span[0], 0) + _is_edge(text, span[1], -1) for span in moved)
+        exact = sum(text[span[0] : span[1]] == quote for span, quote in zip(moved, quotes, strict=True))
+        edges = sum(_is_edge(text, span[0], 0) + _is_edge(text, span[1], -1) for span in moved)
+        return -len(misquoted(text, moved, quotes)), exact, edges
 
     readings = []
     for wide, joined in sorted(_COUNTINGS, key=lambda counting: counting[0] != utf16):
@@ -56,7 +55,6 @@ def _is_edge(text: str, position: int, inside: int) -> bool:
     return not within_word and bool(text[position + inside : position + inside + 1].strip())
 
 
-@lru_cache(maxsize=8)
 def _positions(text: str, wide: bool, joined: bool) -> IntArray:
     """For each offset as the tool counts, the position in the text; -1 in the middle of a character."""
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)

@@ -12,19 +12,8 @@ from annowidgets.readers.tables.reading import Reading
 Record = dict[str, Any]
 _VERDICTS = ("accept", "reject", "ignore")
 # In these interfaces the annotator only says yes or no to what is shown, spans included.
-_BINARY = {
-    "classification",
-    "text",
-    "html",
-    "ner",
-    "spans",
-    "pos",
-    "dep",
-    "image",
-    "audio",
-    "diff",
-    "compare",
-}
+_BINARY = {"classification", "text", "html", "ner", "spans", "pos", "dep"}
+_BINARY |= {"image", "audio", "diff", "compare"}
 _MANUAL = {"ner_manual", "spans_manual", "pos_manual", "image_manual"}
 
 
@@ -43,10 +32,7 @@ def read(document: Document, request: Request) -> Reading:
             questions.update(dict.fromkeys(_questions(record)))
     if not questions and "user_input" in keys and request.question is None:
         raise InputError(f"{file.name} holds only free text. To read that, pass field='user_input'.")
-    offered = [
-        *(questions or ["answer"]),
-        *(["user_input"] if request.question and "user_input" in keys else []),
-    ]
+    offered = [*(questions or ["answer"]), *({"user_input"} & keys.keys() if request.question else ())]
     name = request.choose(offered, file.name, others=[*keys, "spans"])
     kind = {"accept": CHOICES, "spans": "spans", "audio_spans": "spans", "user_input": "text"}.get(name)
     if name == "spans" and "image" in keys and not any(map(_marks_text, records)):
@@ -109,21 +95,15 @@ def _task_ids(records: list[Record], binary: bool) -> list[Any]:
 
 
 def _shown(record: Record, name: str) -> Record:
-    seen = {key: record[key] for key in ("text", "image", "audio", "width", "height") if record.get(key)}
+    source = {key: record[key] for key in ("text", "image", "audio", "width", "height") if record.get(key)}
     if name == "audio_spans":
-        seen.pop("text", None)
-    if name == "answer" and "text" in seen:
-        marked = [
-            seen["text"][span["start"] : span["end"]] + f" = {span.get('label')}"
-            for span in _text_spans(record)
-        ]
+        source.pop("text", None)
+    if name == "answer" and "text" in source:
+        spans = [span for span in record.get("spans") or () if "start" in span]
+        marked = [source["text"][span["start"] : span["end"]] + f" = {span.get('label')}" for span in spans]
         if asked := ", ".join([*marked, *([str(record["label"])] if "label" in record else [])]):
-            seen["text"] += f"\n[{asked}?]"
-    return seen or what_was_shown({"html": record.get("html")})
-
-
-def _text_spans(record: Record) -> list[Record]:
-    return [span for span in record.get("spans") or () if "start" in span]
+            source["text"] += f"\n[{asked}?]"
+    return source or what_was_shown({"html": record.get("html")})
 
 
 def _label(record: Record, name: str, kind: str | None, found: Collector) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from annowidgets.data.ids import id_key, is_missing
+from annowidgets.data.ids import id_key, is_blank
 from annowidgets.readers.formats.collector import Collector, box, what_was_shown
 from annowidgets.readers.request import Request
 from annowidgets.readers.tables.names import plain
@@ -17,9 +17,8 @@ _NOT_DONE = ("rejected", "skipped", "expired", "active")
 
 
 def matches(table: Table) -> bool:
-    return {"INPUT", "OUTPUT"} <= _groups(table.frame).keys() or {"INPUT", "GOLDEN"} <= _groups(
-        table.frame
-    ).keys()
+    groups = _groups(table.frame)
+    return "INPUT" in groups and ("OUTPUT" in groups or "GOLDEN" in groups)
 
 
 def read(table: Table, request: Request) -> Reading:
@@ -37,17 +36,17 @@ def read(table: Table, request: Request) -> Reading:
     workers = nothing if outputs is controls else about.get("workerid", about.get("userid", nothing))
     regions = any(_is_shapes(cell) for cell in outputs[name])
     for row, place in enumerate(table.frame.index):
-        seen = {key: cells[row] for key, cells in inputs.items() if cells[row] is not None}
-        if not seen and outputs[name][row] is None:  # An empty row ends each page of tasks.
+        shown = {key: cells[row] for key, cells in inputs.items() if cells[row] is not None}
+        if not shown and outputs[name][row] is None:  # An empty row ends each page of tasks.
             continue
         if (status := str(about.get("status", nothing)[row]).strip().lower()) in _NOT_DONE:
             found.count("Left out {}.", f"{status} answer")
             continue
         with found.at(place):
-            task = _task(seen, about.get("taskid", nothing)[row] if len(inputs) > 1 else None)
+            task = _task(shown, about.get("taskid", nothing)[row] if len(inputs) > 1 else None)
             if task not in found.sources:
                 # Regions are shares of the image's width and height.
-                found.sources[task] = what_was_shown(seen) | ({"width": 1, "height": 1} if regions else {})
+                found.sources[task] = what_was_shown(shown) | ({"width": 1, "height": 1} if regions else {})
             worker = "" if workers[row] is None and workers is not nothing else workers[row]
             found.add(place, task, worker, _label(outputs[name][row], regions))
             if (control := controls.get(name, nothing)[row]) is not None:
@@ -65,12 +64,12 @@ def _groups(frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 
 def _cells(column: pd.Series) -> list[Any]:
-    return [None if is_missing(cell) or not str(cell).strip() else cell for cell in column.tolist()]
+    return [None if is_blank(cell) else cell for cell in column.tolist()]
 
 
-def _task(seen: dict[str, Any], task_id: Any) -> Any:
+def _task(shown: dict[str, Any], task_id: Any) -> Any:
     """The input itself, by which gold files and other pools know the task too."""
-    return " | ".join(id_key(value).strip() for value in seen.values()) if task_id is None else task_id
+    return " | ".join(id_key(value).strip() for value in shown.values()) if task_id is None else task_id
 
 
 def _is_shapes(cell: Any) -> bool:

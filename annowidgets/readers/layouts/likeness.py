@@ -37,18 +37,11 @@ def alike(frame: pd.DataFrame, names: list[Any]) -> list[Any]:
         elif values.count(None) <= len(values) / 4:  # A stray "?" is reported once the labels are read.
             numbers[name] = np.array([value for value in values if value is not None], dtype=float)
         else:
-            texts = (text.lower() for text in map(str, cells))
-            words[name] = Counter(
-                w
-                for text in texts
-                for w in (["["] if text[:1] in "[({" else re.findall(r"\w+|[^\w\s]", text))
-            )
+            texts = ("[" if text[:1] in "[({" else text.lower() for text in map(str, cells))
+            words[name] = Counter(re.findall(r"\w+|[^\w\s]", " ".join(texts)))
     users = Counter(word for counts in words.values() for word in counts)
-    similar = [
-        name
-        for name, counts in words.items()
-        if sum(n for word, n in counts.items() if users[word] > 1) > 0.25 * counts.total()
-    ]
+    shared = {name: sum(n for word, n in counts.items() if users[word] > 1) for name, counts in words.items()}
+    similar = [name for name, counts in words.items() if shared[name] > 0.25 * counts.total()]
     # A premise and its hypothesis share words too, but classes that agree are the surer sign.
     prose = [name for name in similar if is_free_text(sample(frame[name]))]
     if prose and agreeing(frame, [name for name in (*similar, *numbers) if name not in prose]):
@@ -71,25 +64,23 @@ def is_free_text(cells: list[Any]) -> bool:
 
 def same_few_values(frame: pd.DataFrame, names: list[Any]) -> bool:
     """Without a task column, only columns that share a few values are surely annotators' and not ids."""
-    values = [
-        {
-            str(cell_number(cell) if cell_number(cell) is not None else cell).removesuffix(".0")
-            for cell in sample(frame[name])
-        }
-        for name in names
-    ]
+    values = [set(map(_spelling, sample(frame[name]))) for name in names]
     every = set[str]().union(*values)
     return len(every) <= min(_FEW_VALUES, len(frame) - 1) and all(
         len(own) >= len(every) / 2 for own in values
     )
 
 
+def _spelling(cell: Any) -> str:
+    number = cell_number(cell)
+    return str(cell if number is None else number).removesuffix(".0")
+
+
 def agreeing(frame: pd.DataFrame, names: list[Any]) -> list[Any]:
     """The columns of classes or ratings, if row by row they are clearly closer than by chance."""
+    samples = {name: list(map(str, sample(frame[name]))) for name in names}
     few = [
-        name
-        for name in names
-        if 0 < len(set(map(str, cells := sample(frame[name])))) <= min(_FEW_VALUES, 0.7 * len(cells))
+        name for name, cells in samples.items() if 0 < len(set(cells)) <= min(_FEW_VALUES, 0.7 * len(cells))
     ]
     rows = frame[few].iloc[:: max(1, len(frame) // _SAMPLE_ROWS)].to_numpy(object).tolist()
     filled = [[id_key(cell) for cell in row if not is_missing(cell) and cell != ""] for row in rows]

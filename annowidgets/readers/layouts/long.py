@@ -1,16 +1,13 @@
 """Long tables, a row for each label; without a worker column, one annotator's answers."""
 
-import re
 from dataclasses import replace
-
-import pandas as pd
 
 from annowidgets.readers.request import NoAnswersError, Request
 from annowidgets.readers.tables.columns import Columns, resolve_column
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.readers.tables.table import Table
 
-_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+_GUARD = r"^'('*[=+\-@\t\r])"
 
 
 def read(table: Table, request: Request) -> Reading:
@@ -21,8 +18,7 @@ def read(table: Table, request: Request) -> Reading:
     if request.field is not None and request.label is None:
         named["label"] = resolve_column(table, request.field, "field")
     columns = Columns(unguarded(table), named)
-    if len(columns.found) < 3:
-        columns.complete()
+    columns.complete()
     if len(columns.found) == 3:
         return columns.reading()
     if columns.found.keys() == {"task", "label"} and (table.format != "table" or request.one_of_several):
@@ -42,12 +38,7 @@ def unguarded(table: Table) -> Table:
         names[:2] == ["task", "label"] or names[:4] == ["task", "worker", "label", "error"]
     ):
         return table
-    cells = {name: _unguarded(table.frame[name]) for name in ("task", "worker", "label") if name in names}
+    columns = {name: table.frame[name] for name in ("task", "worker", "label") if name in names}
+    guarded = {name: cells for name, cells in columns.items() if cells.str.startswith("'").any()}
+    cells = {name: cells.str.replace(_GUARD, r"\1", regex=True) for name, cells in guarded.items()}
     return replace(table, frame=table.frame.assign(**cells))
-
-
-def _unguarded(cells: pd.Series) -> pd.Series:
-    guarded = cells.str.startswith("'").to_numpy(bool)
-    return (
-        cells.mask(guarded, cells[guarded].map(lambda cell: _GUARD.sub("", cell))) if guarded.any() else cells
-    )

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annowidgets.data.ids import is_missing
+from annowidgets.data.ids import is_blank, is_missing
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds.cells import read_literal
 from annowidgets.readers.request import Request
 from annowidgets.readers.tables.columns import Columns, long_reading
 from annowidgets.readers.tables.json_text import records_frame
-from annowidgets.readers.tables.names import is_gold_name, plain, ranked_role, role_of
+from annowidgets.readers.tables.names import is_gold_name, plain, ranked_role, role_of, suggesting
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.readers.tables.sources import sources_in
 from annowidgets.readers.tables.table import Table
@@ -32,7 +32,7 @@ def read(table: Table, request: Request) -> Reading | None:
         listing = next((name for name in workers if isinstance(examples[name], list)), None)
         return None if listing is None else _side_by_side(table, request, listing, examples)
     if request.field is None:
-        fields = [name for name in fields if (ranked_role(str(name)) or ("",))[0] == "label"] or fields
+        fields = suggesting("label", fields) or fields
         plain_label = any(role_of(name) == "label" and name not in fields for name in frame.columns)
         if plain_label and isinstance(examples[fields[0]], dict) and not ranked_role(str(fields[0])):
             return None
@@ -92,7 +92,7 @@ def _records(cell: Any, place: str) -> list[dict[Any, Any]]:
         ]
     if isinstance(cell, list) and all(isinstance(record, dict) for record in cell):
         return cell
-    if is_missing(cell) or (isinstance(cell, str) and not cell.strip()):
+    if is_blank(cell):
         return []
     raise InputError(f'{place} should hold each worker\'s label, as in {{"anna": "cat"}}. Correct it.')
 
@@ -111,8 +111,7 @@ def _side_by_side(table: Table, request: Request, workers: Any, examples: dict[A
     lists = [
         n for n, cell in examples.items() if n != workers and isinstance(cell, list) and not is_gold_name(n)
     ]
-    labels = [name for name in lists if (ranked_role(str(name)) or ("",))[0] == "label"]
-    name = request.choose(labels or lists, table.origin, others=lists)
+    name = request.choose(suggesting("label", lists) or lists, table.origin, others=lists)
     ids, task = _task_ids(table, request, [n for n in frame.columns if n not in (name, workers)])
     records, rows = [], []
     for row, key, who, given in zip(frame.index, ids, frame[workers], frame[name], strict=True):

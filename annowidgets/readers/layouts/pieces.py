@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.coded import object_array
-from annowidgets.data.ids import is_missing
+from annowidgets.data.ids import is_blank, is_missing
 from annowidgets.errors import InputError
 from annowidgets.readers.formats.collector import box
 from annowidgets.readers.request import Request
@@ -65,9 +65,7 @@ def read(table: Table, request: Request) -> Reading | None:
     if any(isinstance(column[0], str) for column in cells if column):  # Such as times of day.
         return None
     classes = columns.column("label").tolist() if "label" in columns.found else [None] * len(frame)
-    groups = list(
-        keys.reset_index(drop=True).groupby(list(keys.columns), sort=False, dropna=False).indices.values()
-    )
+    groups = list(keys.groupby(list(keys.columns), sort=False, dropna=False).indices.values())
     pieces = list(zip(*cells, strict=True))
     for row, piece in zip(frame.index, pieces, strict=True):
         if not (all(part is None for part in piece) or all(isinstance(part, int | float) for part in piece)):
@@ -82,23 +80,20 @@ def read(table: Table, request: Request) -> Reading | None:
     if not groups:
         return None
     labels = [_label(kind, layout, [(pieces[row], classes[row]) for row in rows]) for rows in groups]
-    whole = rest.frame.drop(
-        columns=[*quoted] if quoted and not _is_document(frame[quoted[0]], cells[-1]) else []
-    )
-    first = whole.iloc[[rows[0] for rows in groups]].assign(
-        **{str(columns.found.get("label", "label")): object_array(labels)}
-    )
+    only_quotes = quoted and not _is_document(frame[quoted[0]], cells[-1])
+    first = rest.frame.drop(columns=quoted if only_quotes else []).iloc[[rows[0] for rows in groups]]
+    first = first.assign(**{str(columns.found.get("label", "label")): object_array(labels)})
     reading = Columns(replace(rest, frame=first), {"label": "label"} | columns.found).reading()
     if token is not None:
         words = object_array([[str(word) for word in frame[token].iloc[rows]] for rows in groups])
-        seen = pd.DataFrame({"task": reading.frame["task"].to_numpy(), "tokens": words})
-        reading.tasks = join_sources(seen.drop_duplicates("task"), reading.tasks)
+        tokens = pd.DataFrame({"task": reading.frame["task"].to_numpy(), "tokens": words})
+        reading.tasks = join_sources(tokens.drop_duplicates("task"), reading.tasks)
     reading.notes.append(f"Joined each worker's rows for a task into one label, by {listed(parts)}.")
     return replace(reading, kind=kind)
 
 
 def _number(cell: Any, table: Table) -> Any:
-    if is_missing(cell) or not str(cell).strip():
+    if is_blank(cell):
         return None
     number = cell_number(cell, "," if table.decimal and "," in str(cell) else ".")
     return str(cell) if number is None else number

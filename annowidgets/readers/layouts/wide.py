@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,9 +29,7 @@ from annowidgets.wording import listed, warn
 
 _SHORT_FOR_WORKER = {"ann", "anno", "annot", "a", "r", "w"}
 _PLACEHOLDER = re.compile(r"(col|column|field|var|unnamed|[a-z])?[ _:]*\d*", re.IGNORECASE)
-_QUESTION = re.compile(
-    r"(q|question|item|task|img|image|doc)[ _-]?\d+\b.*|.*\?.*|(\S+ ){4,}\S+", re.IGNORECASE
-)
+_QUESTION = r"(?i)(q|question|item|task|img|image|doc)[ _-]?\d+\b.*|.*\?.*|(\S+ ){4,}\S+"
 _PERSON = ("name", "yourname", "email", "emailaddress")
 
 
@@ -55,9 +52,13 @@ def read(table: Table, request: Request) -> Reading | None:
             workers = [] if request.one_of_several else _despite_label_column(table, task, roles)
         else:
             workers = _unnamed_workers(table, task)
-            if request.task is None and workers and all(_QUESTION.fullmatch(str(name)) for name in workers):
+            if request.task is None and workers and all(map(_is_question, workers)):
                 return _survey(table, task, workers)
     return _by_task(table, task, workers) if workers else None
+
+
+def _is_question(name: Any) -> bool:
+    return bool(re.fullmatch(_QUESTION, str(name)))
 
 
 def _has_numbered_workers(frame: pd.DataFrame) -> bool:
@@ -73,11 +74,7 @@ def _despite_label_column(table: Table, task: Any, roles: dict[Any, str | None])
         return []
     free = [name for name in _free_columns(frame, task) if roles[name] is None and sample(frame[name])]
     workers = alike(frame, free)
-    if (
-        len(workers) < 2
-        or agreeing(frame, workers) != workers
-        or any(_QUESTION.fullmatch(str(name)) for name in workers)
-    ):
+    if len(workers) < 2 or agreeing(frame, workers) != workers or any(map(_is_question, workers)):
         return []
     label = next(name for name, role in roles.items() if role == "label")
     if plain(label) == "label" and label not in alike(frame, [label, *workers]):
@@ -95,11 +92,9 @@ def _survey(table: Table, task: Any, questions: list[Any]) -> Reading | None:
     if source_columns(frame.drop(columns=questions)) or (role_of(task) and plain(task) != "id"):
         return None
     person = next((name for name in frame if plain(name) in _PERSON), task)
-    return (
-        None
-        if person is None or is_free_text(sample(frame[person]))
-        else _by_worker(table, person, questions)
-    )
+    if person is None or is_free_text(sample(frame[person])):
+        return None
+    return _by_worker(table, person, questions)
 
 
 def _free_columns(frame: pd.DataFrame, task: Any) -> list[Any]:
@@ -149,7 +144,7 @@ def _despite_worker_column(table: Table, request: Request, roles: dict[Any, str 
             return None
         free = [n for n in roles if not (n == worker or is_bookkeeping(n) or is_id_name(n))]
         # A question's own wording may hold any word.
-        free = [name for name in free if not is_derived(name) or _QUESTION.fullmatch(str(name))]
+        free = [name for name in free if not is_derived(name) or _is_question(name)]
         return _by_worker(table, worker, alike(table.frame, free))
     task = _task_column(table, list(roles))
     people = [name for name, role in roles.items() if role == "worker"]
@@ -196,7 +191,7 @@ def _by_worker(table: Table, worker: Any, tasks: list[Any]) -> Reading | None:
         return None
     notes = [f"Read a row for each worker and a column for each task: {listed(tasks, 8)}."]
     long = _melt(frame, frame[worker], tasks, notes).rename(columns={"task": "worker", "worker": "task"})
-    return replace(table.reading(long, f"wide {table.format}", notes=notes), columns={"worker": str(worker)})
+    return table.reading(long, f"wide {table.format}", notes=notes, columns={"worker": str(worker)})
 
 
 def _melt(frame: pd.DataFrame, ids: pd.Series, columns: list[Any], notes: list[str]) -> pd.DataFrame:
@@ -286,10 +281,7 @@ def _task_column(table: Table, names: list[Any]) -> Any:
     guesses += [
         name for key, name in source_columns(frame[names]).items() if key in ("text", "image", "audio")
     ]
-    keys = [
-        n
-        for n in guesses
-        if _is_key(frame[n]) and (n in named or not same_few_values(frame, list(frame.columns)))
-    ]
+    keys = [name for name in guesses if _is_key(frame[name])]
+    keys = [name for name in keys if name in named or not same_few_values(frame, list(frame.columns))]
     short = [name for name in keys if not is_free_text(sample(frame[name]))]  # An id, not the tweet itself.
     return next(iter(short + keys + named), None)

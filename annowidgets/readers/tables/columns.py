@@ -18,14 +18,15 @@ from annowidgets.readers.tables.names import (
     is_gold_name,
     is_id_name,
     plain,
-    ranked_role,
+    rank_as,
+    suggesting,
 )
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.readers.tables.sources import sources_in
 from annowidgets.readers.tables.table import Table
 from annowidgets.wording import listed, warn
 
-_TELLING_VALUES = {
+_TYPICAL_VALUES = {
     "worker": re.compile(
         r"(?i:w|worker|annotator|ann|rater|coder|user|u)[ _-]?\d+|\S+@\S+\.\w+|A[A-Z0-9]{11,20}"
     ),
@@ -53,7 +54,6 @@ class Columns:
         for role in ("worker", "task", "label"):
             if role in roles and role not in self.found and (name := self._by_name(role)) is not None:
                 self.found[role] = name
-        self.by_name = dict(self.found)
         self._label_named = named.get("label") is not None
 
     def resolve(self, name: Any, option: str) -> Any:
@@ -64,12 +64,12 @@ class Columns:
             return [self.resolve(part, option) for part in name]
         return resolve_column(self.table, name, option)
 
-    def complete(self, roles: tuple[str, ...] = ROLES) -> None:
+    def complete(self) -> None:
         """Settles by content whatever the names left open."""
-        for role, pattern in _TELLING_VALUES.items():
-            if role in roles and role not in self.found:
+        for role, pattern in _TYPICAL_VALUES.items():
+            if role not in self.found:
                 self._take_only(role, [name for name in self.rest() if self._all_match(name, pattern)])
-        if "worker" in roles and "worker" not in self.found and "task" in self.found:
+        if "worker" not in self.found and "task" in self.found:
             people = [name for name in self.rest() if plain(name) in ("name", "person", "who")]
             self._take_only("worker", [name for name in people if self._crosses(name, self.found["task"])])
         if "label" not in self.found and "task" in self.found:
@@ -78,13 +78,13 @@ class Columns:
             self._take_only("task", self._task_candidates())
             if "label" not in self.found and "task" in self.found:
                 self._take_only("label", self._label_candidates())
-        if "worker" in roles and self.found.keys() == {"task", "label"} and self.repeats(self.found["task"]):
+        if self.found.keys() == {"task", "label"} and self.repeats(self.found["task"]):
             self._take_only(
                 "worker", [name for name in self.rest() if self._crosses(name, self.found["task"])]
             )
 
-    def unclear(self, roles: tuple[str, ...] = ROLES) -> InputError:
-        missing = [role for role in roles if role not in self.found]
+    def unclear(self) -> InputError:
+        missing = [role for role in ROLES if role not in self.found]
         could_be_wide = {"worker", "label"} <= set(missing) and len(self._names) > 2
         if self.table.lacks_header:
             return InputError(
@@ -111,15 +111,15 @@ class Columns:
     def repeats(self, name: Any) -> bool:
         return self._n_distinct(name) < len(self.frame)
 
-    def reading(self, worker: Any = None) -> Reading:
-        """The long table; `worker` stands in where no column names one."""
-        self._doubt_label()
+    def reading(self) -> Reading:
+        """The long table; the worker is None where no column names one."""
+        self._check_label_varies()
         roles = [role for role in ROLES if role in self.found]
         names = [self.found[role] for role in roles]
         if names == self._names == list(ROLES):
             return self.table.reading(self.frame, columns=dict(zip(ROLES, ROLES, strict=True)))
         frame = pd.DataFrame(
-            {role: self.column(role) if role in roles else worker for role in ROLES}, copy=False
+            {role: self.column(role) if role in roles else None for role in ROLES}, copy=False
         )
         others = [name for name in self._names if name not in (self.found.get("worker"), self.found["label"])]
         notes = [
@@ -135,7 +135,7 @@ class Columns:
             named_by_file="worker" not in roles,
         )
 
-    def _doubt_label(self) -> None:
+    def _check_label_varies(self) -> None:
         """An `answer` or `category` on which no two workers ever differ may be what they were shown."""
         if self._label_named or len(self.found) < len(ROLES):
             return
@@ -170,10 +170,8 @@ class Columns:
         return pd.Series([":".join(key) if any(key) else None for key in keys], self.frame.index)
 
     def _ranks(self, role: str) -> dict[Any, float]:
-        taken = self._taken()
-        ranked = {name: ranked_role(str(name)) for name in self._names if name not in taken}
-        ranks = {name: found[1] for name, found in ranked.items() if found and found[0] == role}
-        return dict(sorted(ranks.items(), key=lambda pair: pair[1]))
+        names = [name for name in suggesting(role, self._names) if name not in self._taken()]
+        return dict(sorted(((name, rank_as(role, name)) for name in names), key=lambda pair: pair[1]))
 
     def _by_name(self, role: str) -> Any:
         ranks = self._ranks(role)
@@ -295,8 +293,7 @@ def frame_reading(frame: Any, **named: Any) -> Reading:
 
 def long_reading(table: Table, named: dict[str, Any]) -> Reading:
     columns = Columns(table, named)
-    if len(columns.found) < len(ROLES):
-        columns.complete()
+    columns.complete()
     if len(columns.found) < len(ROLES):
         raise columns.unclear()
     return columns.reading()

@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from annowidgets.data.ids import is_blank
 from annowidgets.errors import InputError
 from annowidgets.readers.tables.files import File
-from annowidgets.readers.tables.names import role_of
-from annowidgets.readers.tables.table import Table, column_names, find_header, is_blank
+from annowidgets.readers.tables.names import role_of, roles_among
+from annowidgets.readers.tables.table import Table, column_names, find_header
 from annowidgets.wording import counted
 
 _FORMATS = {
@@ -110,7 +111,7 @@ def _find_separator(data: bytes) -> str:
             return 0, 0.0
         header = rows[find_header(rows)]
         plain = [cell for cell in header[:200] if not re.search(r"[\t;,|]", cell)]
-        return len({role_of(cell) for cell in plain} - {None}), widths[len(header)] / len(rows)
+        return len(roles_among(plain)), widths[len(header)] / len(rows)
 
     fits = {separator: fit(separator) for separator in "\t;,|"}
     best = max(fits, key=lambda separator: (fits[separator][0] >= 2, round(fits[separator][1], 1)))
@@ -146,17 +147,15 @@ def _read_fast(body: bytes, dialect: _Dialect, names: list[str]) -> pd.DataFrame
     if dialect.separator == " ":
         return None
     quoted = dialect.quoted and b'"' in body
+    read = pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22)
+    parse = pyarrow.csv.ParseOptions(
+        delimiter=dialect.separator, quote_char=quoted and '"', newlines_in_values=quoted
+    )
+    as_text = pyarrow.csv.ConvertOptions(
+        check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+    )
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator, quote_char=quoted and '"', newlines_in_values=quoted
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
-            ),
-        )
+        table = pyarrow.csv.read_csv(pa.BufferReader(body), read, parse, as_text)
     except pa.ArrowInvalid:
         return None
     if any(cell[0].as_py().startswith(" ") for cell in table.columns[1:]):  # "a, b, c"

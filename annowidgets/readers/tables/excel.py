@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from annowidgets.data.ids import is_blank
 from annowidgets.data.limits import limits
 from annowidgets.errors import InputError
 from annowidgets.readers.tables.files import File
-from annowidgets.readers.tables.names import role_of
-from annowidgets.readers.tables.table import Table, column_names, find_header, is_blank
+from annowidgets.readers.tables.names import roles_among
+from annowidgets.readers.tables.table import Table, column_names, find_header
 from annowidgets.wording import listed
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
@@ -32,11 +33,10 @@ def read_workbook(file: File) -> list[tuple[str, Table]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if (wanted := file.options.sheet) is not None:
-            by_name_or_number: dict[str | int, str] = dict(enumerate(book.sheet_names))
-            by_name_or_number.update({name: name for name in book.sheet_names})
-            if wanted not in by_name_or_number:
+            by_number: dict[Any, str] = dict(enumerate(book.sheet_names))
+            if wanted not in (*by_number, *book.sheet_names):
                 raise InputError(f"{file.name} has no sheet {wanted!r}; it has {listed(book.sheet_names)}.")
-            names = [by_name_or_number[wanted]]
+            names = [by_number.get(wanted, str(wanted))]
         sheets = {name: book.get_sheet_by_name(name) for name in names}
         cells = {name: (sheet.to_python(), (sheet.start or (0, 0))[0]) for name, sheet in sheets.items()}
     except (KeyboardInterrupt, InputError):
@@ -54,7 +54,7 @@ def likeliest_sheets(sheets: list[tuple[str, Table]]) -> list[tuple[str, Table]]
     """The sheets whose headers name the most of task, worker and label."""
 
     def score(table: Table) -> tuple[int, bool]:
-        return len({role_of(name) for name in table.frame} - {None}), min(table.frame.shape) > 1
+        return len(roles_among(table.frame)), min(table.frame.shape) > 1
 
     best = max(score(table) for _, table in sheets)
     return [(name, table) for name, table in sheets if score(table) == best]
@@ -90,21 +90,10 @@ def _table(file: File, sheet: str, cells: list[list[Any]], first: int) -> Table:
     position = find_header(rows[:60])
     header, start = rows[position], numbers[position]
     frame = pd.DataFrame(rows[position + 1 :], numbers[position + 1 :], column_names(header), dtype=object)
-    notes = (
-        [f"{file.name}: the header is in row {start}; what stands above it was skipped."] if position else []
-    )
+    note = f"{file.name}: the header is in row {start}; what stands above it was skipped."
 
     def locate(row: int) -> str:
         return f"{file.name}, sheet {sheet!r}, row {start if row < 0 else row}"
 
-    return Table(
-        frame,
-        file.name,
-        "Excel",
-        locate,
-        untyped=True,
-        decimal="either",
-        folder=file.folder,
-        notes=notes,
-        first_row=header,
-    )
+    notes = [note] if position else []
+    return Table(frame, file.name, "Excel", locate, True, "either", file.folder, notes, header)

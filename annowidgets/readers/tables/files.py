@@ -8,6 +8,7 @@ import os
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
@@ -38,33 +39,26 @@ class File:
     options: FileOptions = field(default_factory=FileOptions)
     folder: Path | None = None
     notes: list[str] = field(default_factory=list)
-    name: str = ""
+    name: str = field(init=False)
     """What messages call it."""
 
     def __post_init__(self) -> None:
-        self.name = self.name or self.path.name
+        self.name = self.path.name
 
     @classmethod
-    def open(cls, source: str | os.PathLike[str], options: FileOptions, name: str = "") -> "File":
+    def open(cls, source: str | os.PathLike[str], options: FileOptions) -> "File":
         path = existing(source)
         try:
             size = path.stat().st_size
             limits.check("file_bytes", size, f"{path.name} has {size:,} bytes")
             with path.open("rb") as stream:
-                data = stream.read() if size else read_bounded(stream, path.name)
+                data = stream.read() if size else b"".join(_bounded(stream, f"{path.name} holds"))
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         folder = path.resolve().parent
         if data[:2] == b"\x1f\x8b":
-            data = _gunzip(data, path.name)
-            return cls(
-                path.with_suffix("") if path.suffix == ".gz" else path, data, options, folder, name=name
-            )
-        return cls(path, data, options, folder, name=name)
-
-    @property
-    def stem(self) -> str:
-        return self.path.stem
+            path, data = path.with_suffix("") if path.suffix == ".gz" else path, _gunzip(data, path.name)
+        return cls(path, data, options, folder)
 
     @cached_property
     def archive(self) -> zipfile.ZipFile | None:
@@ -137,24 +131,20 @@ def existing(source: str | os.PathLike[str]) -> Path:
     raise MissingFileError(f"The file {source} does not exist. {advice}")
 
 
-def read_bounded(stream: io.BufferedIOBase, name: str) -> bytes:
-    """All of a stream whose size is not known beforehand."""
-    chunks, size = [], 0
+def _bounded(stream: io.BufferedIOBase, what: str) -> Iterator[bytes]:
+    """The pieces of a stream whose size is not known beforehand."""
+    size = 0
     while chunk := stream.read(_CHUNK):
         size += len(chunk)
-        limits.check("file_bytes", size, f"{name} holds at least {size:,} bytes")
-        chunks.append(chunk)
-    return b"".join(chunks)
+        limits.check("file_bytes", size, f"{what} at least {size:,} bytes")
+        yield chunk
 
 
 def _gunzip(data: bytes, name: str) -> bytes:
     try:
         # Measured first and kept only if it fits, so that a bomb is refused in little memory.
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            size = 0
-            while chunk := stream.read(_CHUNK):
-                size += len(chunk)
-                limits.check("file_bytes", size, f"{name} unpacks to at least {size:,} bytes")
+        for _ in _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), f"{name} unpacks to"):
+            pass
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error):
         raise InputError(f"{name} is a damaged or cut-off gzip file. Copy it again.") from None

@@ -11,7 +11,7 @@ from annowidgets.data.limits import limits
 from annowidgets.errors import InputError
 from annowidgets.readers.tables.files import File
 from annowidgets.readers.tables.json_text import records_frame
-from annowidgets.readers.tables.names import role_of
+from annowidgets.readers.tables.names import roles_among
 from annowidgets.readers.tables.table import Table, column_names
 from annowidgets.wording import shown
 
@@ -69,11 +69,7 @@ def _to_pandas(source: Any) -> pd.DataFrame:
     if isinstance(source, list) and source and all(isinstance(record, dict) for record in source):
         return records_frame(source, _ORIGIN)
     if isinstance(source, dict):
-        if (
-            source
-            and all(isinstance(cell, dict) for cell in source.values())
-            and not any(map(role_of, source))
-        ):
+        if source and all(isinstance(cell, dict) for cell in source.values()) and not roles_among(source):
             return records_frame([{"task": task, "label": given} for task, given in source.items()], _ORIGIN)
         try:
             return pd.DataFrame(source)

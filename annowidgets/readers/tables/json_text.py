@@ -15,7 +15,7 @@ from annowidgets.data.coded import gc_paused, object_array
 from annowidgets.data.limits import limits
 from annowidgets.errors import InputError
 from annowidgets.readers.tables.files import File
-from annowidgets.readers.tables.names import role_of
+from annowidgets.readers.tables.names import role_of, roles_among
 from annowidgets.readers.tables.table import Table
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}()'))
@@ -56,11 +56,8 @@ def nesting_depth(text: bytes) -> int:
         chunk = marks[start : start + _CHUNK]
         quoted = np.logical_xor.accumulate(chunk == ord('"')) ^ in_string
         depths = np.cumsum(_STEP[chunk] * ~quoted, dtype=np.int32)
-        deepest, depth, in_string = (
-            max(deepest, depth + int(depths.max())),
-            depth + int(depths[-1]),
-            quoted[-1],
-        )
+        deepest = max(deepest, depth + int(depths.max()))
+        depth, in_string = depth + int(depths[-1]), quoted[-1]
     return deepest
 
 
@@ -122,8 +119,6 @@ def _whole_characters(escape: re.Match[str]) -> str:
 def json_table(document: Document) -> Table:
     """Records, rows under a header, pandas' layouts, or one object keyed by task."""
     file, value = document.file, document.value
-    table = Table(pd.DataFrame(), file.name, "JSON Lines" if document.lines else "JSON", document.locate)
-    table.folder, table.notes = file.folder, list(file.notes)
     if isinstance(value, dict):
         value = _records_in(value, single=file.path.suffix.lower() in (".jsonl", ".ndjson"))
     if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
@@ -134,8 +129,8 @@ def json_table(document: Document) -> Table:
         raise InputError(f"{file.name} holds no records. Export it again.")
     if (odd := next((i for i, row in enumerate(value) if not isinstance(row, dict)), None)) is not None:
         raise InputError(f"{document.locate(odd)}: expected an object with a task, a worker and a label.")
-    table.frame = records_frame(value, file.name)
-    return table
+    frame, format = records_frame(value, file.name), "JSON Lines" if document.lines else "JSON"
+    return Table(frame, file.name, format, document.locate, folder=file.folder, notes=list(file.notes))
 
 
 def records_frame(records: list[dict[Any, Any]], origin: str) -> pd.DataFrame:
@@ -153,7 +148,7 @@ def _records_in(value: dict[str, Any], single: bool) -> list[Any]:
     tables = [
         key for key, cell in value.items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)
     ]
-    roles = {role_of(key) for key in value} - {None}
+    roles = roles_among(value)
     if len(roles) >= 2 and not single:
         if all(isinstance(cell, list) for cell in value.values()) and len(set(map(len, value.values()))) == 1:
             return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]

@@ -1,6 +1,8 @@
 """What people call the task, worker and label columns."""
 
+import math
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -85,6 +87,21 @@ def role_of(name: Any) -> str | None:
     """The role that this name stands for outright."""
     found = ranked_role(name) if isinstance(name, str) and len(name) < 40 else None
     return found[0] if found and found[1] < WEAK else None
+
+
+def roles_among(names: Iterable[Any]) -> set[str]:
+    return set(filter(None, map(role_of, names)))
+
+
+def rank_as(role: str, name: Any) -> float:
+    """How surely the name suggests this role: 0 is surest, and infinity not at all."""
+    found = ranked_role(str(name))
+    return found[1] if found and found[0] == role else math.inf
+
+
+def suggesting(role: str, names: Iterable[Any]) -> list[Any]:
+    """The names that suggest this role at all."""
+    return [name for name in names if rank_as(role, name) < math.inf]
 
 
 @lru_cache(maxsize=4096)

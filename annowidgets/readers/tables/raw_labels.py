@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -25,7 +25,7 @@ from annowidgets.wording import counted, listed, shown, warn
 _JSON = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_NON_STR_KEYS
 _SCALARS = ("string", "integer", "boolean", "floating", "empty")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_DRESSED_NUMBER = re.compile(r"\W{1,2}[\d.,]+\W?|[\d.,]+\W{1,2}")
+_NUMBER_WITH_SIGNS = re.compile(r"\W{1,2}[\d.,]+\W?|[\d.,]+\W{1,2}")
 _LISTS = (list, tuple, set, frozenset, dict, np.ndarray)
 
 
@@ -39,11 +39,9 @@ class RawLabels:
     """The length of each value in characters."""
 
     def keep_rows(self, rows: Any) -> "RawLabels":
-        codes = self.codes[rows]
-        used = np.flatnonzero(np.bincount(codes, minlength=len(self.values)))
-        rank = np.zeros(len(self.values), dtype=np.intp)
-        rank[used] = np.arange(len(used))
-        return RawLabels(rank[codes], self.values[used], self.sizes[used])
+        kept = replace(self, codes=self.codes[rows])
+        kept.drop(np.flatnonzero(np.bincount(kept.codes, minlength=len(self.values)) == 0).tolist())
+        return kept
 
     def drop(self, positions: Sequence[int]) -> None:
         if len(positions):
@@ -61,7 +59,7 @@ class RawLabels:
 
 def distinct_labels(reading: Reading, kind: Kind | None, missing: Any, notes: list[str]) -> RawLabels:
     """`missing` holds the values that stand for no label; None leaves that to the usual words."""
-    cell = _cell_type(kind)
+    cell = None if kind is None else kind.cell_type
     labels = _distinct(reading.frame["label"], by_identity=cell == "python object")
     _check_limits(labels, reading, cell)
     texts = {
@@ -73,7 +71,7 @@ def distinct_labels(reading: Reading, kind: Kind | None, missing: Any, notes: li
     gaps = [] if cell == "free text" and not reading.untyped else [i for i, text in texts.items() if not text]
     if missing is None:
         words = [i for i, text in texts.items() if text.lower() in MISSING_WORDS]
-        gaps += _missing_words(labels, words, gaps, reading, kind, notes)
+        gaps += _missing_words(labels, words, gaps, kind, notes)
     else:
         named = {id_key(word) for word in (missing if isinstance(missing, _LISTS) else [missing])}
         scalars = ((i, value) for i, value in enumerate(labels.values) if not isinstance(value, _LISTS))
@@ -82,10 +80,6 @@ def distinct_labels(reading: Reading, kind: Kind | None, missing: Any, notes: li
     if cell not in ("free text", "structure") and len(labels.values):
         _recognise_numbers(labels, reading, cell, notes)
     return labels
-
-
-def _cell_type(kind: Kind | None) -> str | None:
-    return None if kind is None else kind.cell_type
 
 
 def _distinct(column: pd.Series, by_identity: bool) -> RawLabels:
@@ -99,12 +93,11 @@ def _distinct(column: pd.Series, by_identity: bool) -> RawLabels:
     codes, found = factorize(column)
     if isinstance(found, pd.CategoricalIndex):
         found = found.astype(found.categories.dtype)
-    if found.inferred_type == "string":
-        merged = _distinct(pd.Series(found), by_identity)
-        return RawLabels(np.append(merged.codes, -1)[codes], merged.values, merged.sizes)
-    if found.inferred_type not in _SCALARS:
-        merged = _distinct_objects(found.tolist(), by_identity)
-        return RawLabels(np.append(merged.codes, -1)[codes], merged.values, merged.sizes)
+    if (strings := found.inferred_type == "string") or found.inferred_type not in _SCALARS:
+        merged = (
+            _distinct(pd.Series(found), False) if strings else _distinct_objects(found.tolist(), by_identity)
+        )
+        return replace(merged, codes=np.append(merged.codes, -1)[codes])
     order = found.argsort()
     values = [
         value.item() if isinstance(value, np.generic) else value for value in found.take(order).tolist()
@@ -175,12 +168,7 @@ def _check_limits(labels: RawLabels, reading: Reading, cell: str | None) -> None
 
 
 def _missing_words(
-    labels: RawLabels,
-    words: list[int],
-    gaps: list[int],
-    reading: Reading,
-    kind: Kind | None,
-    notes: list[str],
+    labels: RawLabels, words: list[int], gaps: list[int], kind: Kind | None, notes: list[str]
 ) -> list[int]:
     if not words:
         return []
@@ -188,7 +176,9 @@ def _missing_words(
     spelt, count = [labels.values[i].strip() for i in words], counted(labels.n_rows(words), "label")
     numbers = len(others) and any(cell_numbers(others, mark) for mark in ".,")
     lists = len(others) and all(isinstance(v, _LISTS) or str(v).lstrip()[:1] in "[({" for v in others)
-    if _cell_type(kind) != "free text" and (numbers or lists or (kind and not kind.na_can_be_label)):
+    if not (kind and kind.cell_type == "free text") and (
+        numbers or lists or (kind and not kind.na_can_be_label)
+    ):
         notes.append(f"{listed(spelt)} ({count}) was taken as missing; missing=[] keeps it as a label.")
         return words
     notes.append(f"{listed(spelt)} ({count}) was kept as a label; missing={spelt!r} leaves it out.")
@@ -212,11 +202,9 @@ def _recognise_numbers(labels: RawLabels, reading: Reading, cell: str | None, no
         # "1,234" may be a thousand or a little over one; in a file with commas "1,2" may be two classes.
         both = point and comma and (marked or reading.decimal == ",")
         if both or (point is None and reading.decimal is None and cell != "number"):
-            doubtful = (marked or [i for i, value in enumerate(values) if _EITHER_WAY.fullmatch(str(value))])[
-                0
-            ]
+            first = (marked or [i for i, value in enumerate(values) if _EITHER_WAY.fullmatch(str(value))])[0]
             raise InputError(
-                f"{reading.place(labels.first_row(doubtful))}: {shown(values[doubtful])} "
+                f"{reading.place(labels.first_row(first))}: {shown(values[first])} "
                 "can be read in two ways. Pass decimal=',' if a comma is the decimal mark, decimal='.' if a "
                 "point is, or kind='set' if commas separate classes."
             )
@@ -231,8 +219,8 @@ def _warn_of_odd_words(labels: RawLabels, reading: Reading) -> None:
         return
     odd = [i for i, value in enumerate(labels.values) if cell_number(value) is None]
     words = labels.values[odd].tolist()
-    dressed = all(_DRESSED_NUMBER.fullmatch(str(word)) for word in words)
-    rare = labels.n_rows(odd) < (0.5 if dressed else 0.1) * len(labels.codes)
+    with_signs = all(_NUMBER_WITH_SIGNS.fullmatch(str(word)) for word in words)
+    rare = labels.n_rows(odd) < (0.5 if with_signs else 0.1) * len(labels.codes)
     if odd and rare and len(odd) < len(labels.values) / 2:
         warn(
             f"{reading.place(labels.first_row(odd[0]))}: most labels are numbers, but not "

@@ -16,7 +16,7 @@ from annowidgets.errors import InputError
 from annowidgets.models.core.arrays import IntArray
 from annowidgets.readers.tables.cells import typed_column, typed_ids
 from annowidgets.readers.tables.loading import as_table
-from annowidgets.readers.tables.names import is_gold_name, is_id_name, plain, ranked_role, words_of
+from annowidgets.readers.tables.names import is_gold_name, is_id_name, plain, rank_as, words_of
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.readers.tables.table import Table
 from annowidgets.wording import counted, listed, shown, warn
@@ -204,8 +204,7 @@ def task_column(table: Table, known: set[str], hint: str | None) -> Any:
         return len(known.intersection(id_key(cell).strip() for cell in cells.tolist()))
 
     def rank(name: Any) -> float:
-        role = ranked_role(str(name))
-        return -1 if name == hint else role[1] if role and role[0] == "task" else 8 if is_id_name(name) else 9
+        return -1 if name == hint else min(rank_as("task", name), 8 if is_id_name(name) else 9)
 
     frame = table.frame
     names = ["task"] if "task" in frame.columns else sorted(frame.columns, key=rank)

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from annowidgets.readers.tables.names import role_of
+from annowidgets.data.ids import is_blank
+from annowidgets.readers.tables.names import role_of, roles_among
 from annowidgets.readers.tables.reading import Reading
 
 _DATA_CELL = re.compile(r"-?\d+([.,]\d+)?|https?://.*|[\[({].*", re.DOTALL)
@@ -57,13 +58,7 @@ class Table:
         body = self.frame.set_axis(range(self.frame.shape[1]), axis=1)
         frame = pd.concat([pd.DataFrame([self.first_row], index=[-1]), body])
         notes = [*self.notes, f"{self.origin} was read as having no header."]
-        return Table(
-            frame, self.origin, self.format, self.locate, self.untyped, self.decimal, self.folder, notes
-        )
-
-
-def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+        return replace(self, frame=frame, notes=notes, first_row=None)
 
 
 def find_header(rows: Sequence[Sequence[Any]]) -> int:
@@ -71,18 +66,10 @@ def find_header(rows: Sequence[Sequence[Any]]) -> int:
     filled = [[i for i, cell in enumerate(row) if not is_blank(cell)] for row in rows]
     sizes = Counter(len(cells) for cells in filled if len(cells) > 1)
     usual = max(sizes, key=lambda size: (sizes[size], size), default=1)
-    full = next(
-        (
-            position
-            for position, cells in enumerate(filled)
-            # A saved index leaves the header's first cell empty.
-            if len(cells) >= usual or (len(cells) == usual - 1 and cells and cells[0] > 0)
-        ),
-        0,
-    )
-    roles = [
-        len({role_of(cell) for cell in row[:200] if isinstance(cell, str)} - {None}) for row in rows[:15]
-    ]
+    # A saved index leaves the header's first cell empty.
+    is_full = [len(cells) >= usual or (len(cells) == usual - 1 > 0 and cells[0] > 0) for cells in filled]
+    full = is_full.index(True) if any(is_full) else 0
+    roles = [len(roles_among(row[:200])) for row in rows[:15]]
     if full < len(roles) and roles[full] >= 2:
         return full
     return next((position for position, found in enumerate(roles) if found >= 2), full)
