@@ -2,36 +2,120 @@
 
 
 class AnnoError(Exception):
-    """A problem that the user can put right; the command line shows it without a traceback."""
+    """A problem that the user can put right; the command line shows it without a traceback.
+
+    Every error of this package derives from it.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> try:
+    ...     aw.read("absent.csv")
+    ... except aw.AnnoError as error:
+    ...     print(error)
+    The file absent.csv does not exist. Check the path.
+    """
 
 
 class InputError(AnnoError, ValueError):
-    """A file, table, option or gold mark that cannot be used as given."""
+    """A file, table, option or gold mark that cannot be used as given. It is a `ValueError` too.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.read({"task": [1], "worker": ["anna"], "label": ["cat"]}, repeats="mean")
+    Traceback (most recent call last):
+    annowidgets.errors.InputError: repeats='mean' is unknown. Use 'keep', 'first' or 'last'.
+    """
 
 
 class MissingFileError(InputError, FileNotFoundError):
-    """A path that does not exist."""
+    """A path that does not exist. It is a `FileNotFoundError` too.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.read("absent.csv")
+    Traceback (most recent call last):
+    annowidgets.errors.MissingFileError: The file absent.csv does not exist. Check the path.
+    """
 
 
 class LabelError(InputError):
-    """One label that its kind cannot parse. Callers add the file, row, task and worker."""
+    """One label that its kind cannot parse.
+
+    A kind's `parse` raises it with the reason; callers add the file, row, task and worker.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.read({"task": [1], "worker": ["anna"], "label": ["tall"]}, kind="vector")
+    Traceback (most recent call last):
+    annowidgets.errors.LabelError: Row 0 (task 1, worker 'anna'): 'tall' is not a number. ...
+    """
 
 
 class DistanceError(InputError):
-    """A distance that raised or gave an unusable value."""
+    """A distance that raised or gave an unusable value.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> frame = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": list("wxyz")}
+    >>> aw.SAD(distance=lambda a, b: -1).fit(frame)
+    Traceback (most recent call last):
+    annowidgets.errors.DistanceError: ...
+    """
 
 
 class LimitError(InputError):
-    """Input past one of the adjustable limits."""
+    """Input past one of the adjustable limits in `aw.limits`.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.read({"task": [1], "worker": ["anna"], "label": ["[" * 300]})
+    Traceback (most recent call last):
+    annowidgets.errors.LimitError: ... nests at least 300 deep, past the limit of 200. ...
+    """
 
 
 class UnsavedMarkError(AnnoError, OSError):
-    """The gold log could not be written. The mark is kept in memory and written with the next one."""
+    """The gold log could not be written. The mark is kept in memory and written with the next one.
+
+    It is an `OSError` too, so code that handles a full disk or a lost drive handles this.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> issubclass(aw.UnsavedMarkError, OSError)
+    True
+    """
 
 
 class NotFittedError(AnnoError, ValueError, AttributeError):
-    """A result was asked of an estimator before `fit`."""
+    """A result was asked of an estimator before `fit`.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.MajorityVote().labels_
+    Traceback (most recent call last):
+    annowidgets.errors.NotFittedError: ...
+    """
 
 
 class AnnoWarning(UserWarning):
-    """Something was assumed or left out, and the work went on."""
+    """Something was assumed or left out, and the work went on.
+
+    Examples
+    --------
+    To stop at such a warning, make it an error:
+
+    >>> import warnings
+    >>> import annowidgets as aw
+    >>> with warnings.catch_warnings(action="error", category=aw.AnnoWarning):
+    ...     aw.read({"task": [1, 2], "worker": ["anna", "anna"], "label": ["cat", "dog"]})
+    Traceback (most recent call last):
+    annowidgets.errors.AnnoWarning: Only one annotator, 'anna', is in the table, ...
+    """

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import annowidgets as aw
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 from benchmarks.measure import Figure
 
 FLAG_FOR = {"spammer": "random", "constant": "constant", "copier": "copying"}
@@ -42,7 +42,7 @@ def tally(kind, seeds=SEEDS, n_tasks=400, n_workers=30, **options):
 
 
 def run() -> Iterator[Figure]:
-    by_kind = {kind: tally(kind) for kind in WORLDS}
+    by_kind = {kind: tally(kind) for kind in SIMULATORS}
     for habit in [*FLAG_FOR, "honest"]:
         shares = {kind: flagged[habit] / total[habit] for kind, (total, flagged) in by_kind.items()}
         share = sum(shares.values()) / len(shares)

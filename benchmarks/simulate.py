@@ -9,13 +9,13 @@ import time
 from collections.abc import Iterator
 
 import annowidgets as aw
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 from benchmarks.measure import Figure, in_fresh_process
 
 
 def simulate(name):
     started = time.process_time()
-    if name in WORLDS:
+    if name in SIMULATORS:
         crowd = aw.simulate(name, 200_000, 2_000, spammers=0.1, copiers=0.1, colluders=0.1)
     else:
         crowd = getattr(aw.simulate, name)(n_tasks=5_000, n_workers=1_000)
@@ -24,6 +24,6 @@ def simulate(name):
 
 
 def run() -> Iterator[Figure]:
-    for name in [*WORLDS, "paper_rankings", "paper_parses"]:
+    for name in [*SIMULATORS, "paper_rankings", "paper_parses"]:
         seconds = in_fresh_process(simulate, name)
         yield Figure(f"Simulating 1,000,000 labels: {name}", f"{seconds:.1f} s", "30 s", seconds < 30)

@@ -17,7 +17,7 @@ import annowidgets as aw
 from annowidgets.cards import Cards
 from annowidgets.errors import LabelError
 from annowidgets.estimators.registry import BUILT_IN, make_model
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 from tests.widgets.packed import unpack
 
 pytestmark = pytest.mark.usefixtures("registries")
@@ -143,7 +143,7 @@ def test_loading_imports_nothing_that_a_file_names(bearings, tmp_path, name):
     assert "this" not in sys.modules
 
 
-@pytest.mark.parametrize("name", WORLDS)
+@pytest.mark.parametrize("name", SIMULATORS)
 def test_a_subclass_under_its_own_name_is_treated_as_its_parent(name, tmp_path):
     crowd = aw.simulate.crowd(name, n_tasks=30, n_workers=8)
     aw.kinds.register(type("Mine", (type(crowd.data.kind_spec),), {"name": "mine"}))

@@ -40,27 +40,65 @@ Derived = TypeVar("Derived")
 
 
 class Annotations:
-    """A long table of labels, one row each, with what the workers saw. Files are opened with `aw.read`.
+    """Several workers' labels for each task, validated, with what the workers saw.
 
-    Args:
-        frame: A pandas or Polars frame. Its columns are found by name and content.
-        kind: The kind of label; None infers it and says what it chose.
-        tasks: A path or frame with a `task` column and `text`, `tokens`, `pos`, `image` or features.
-        repeats: Where a worker labelled a task again: "keep" (the labels share one vote), "first" or "last".
-        task, worker, label: Column names, to settle a doubt.
-        missing: The values that stand for no label. By default NA, None and null do, except among words.
+    It is not changed once built: `with_kind` and `aw.read` give new ones. Files are opened with `aw.read`.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        A long pandas or Polars frame, with a row for each label. Columns are found by name and content.
+    kind : str or Kind, optional
+        The kind of label, by name, class or instance. By default it is inferred, and a note says why.
+        "object" keeps any Python objects as they are.
+    tasks : path or DataFrame, optional
+        What the workers saw: a `task` column, and `text`, `tokens`, `pos`, `image` or features.
+    repeats : {"keep", "first", "last"}, default "keep"
+        Which labels to use where a worker labelled a task again. Kept repeats share that worker's one vote.
+    task, worker, label : str or int, optional
+        Columns by name or position, where they are not found or several could be meant.
+    missing : list, optional
+        The values that stand for no label. By default NA, None and null do, except among words.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        Columns task, worker and label (parsed), in the input's order.
+    kind : str
+        The name of the kind of label.
+    kind_spec : Kind
+        The kind itself.
+    tasks : DataFrame or None
+        A row for each task that has a source, under the labels' own task ids.
+    gold : dict
+        Gold that came inside the export itself, by task.
+    notes : list of str
+        What was assumed or left out.
+    origin, format : str
+        The name of the input and its format.
+    columns : dict
+        The input's own names for task, worker, label and field, and a Label Studio project's for its tags.
+    coded : Coded
+        The labels as integer codes, in the order that every per-label array follows.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> frame = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["cat", "cat", "cat", "dog"]}
+    >>> data = aw.Annotations(frame)
+    >>> data.kind, len(data)
+    ('category', 4)
+    >>> data.overview().facts["Classes"]
+    "'cat' 75%, 'dog' 25%"
     """
 
     coded: Coded
     kind_spec: Kind
     tasks: pd.DataFrame | None
-    """One row a task that has a source, under the labels' own task ids."""
     gold: dict[Any, Any]
-    """Gold that came inside the export itself, by task."""
     origin: str
     format: str
     columns: dict[str, str]
-    """The input's own names for task, worker, label and field, and a Label Studio project's for its tags."""
 
     def __init__(
         self,
@@ -102,6 +140,7 @@ class Annotations:
 
     @property
     def kind(self) -> str:
+        """The name of the kind of label, such as "category"."""
         return self.kind_spec.name
 
     @cached_property
@@ -133,44 +172,102 @@ class Annotations:
         return sorted((name for name, _ in names.most_common(_MOST_NAMES)), key=name_order)
 
     def source(self, task: Any) -> Source:
-        """What the workers saw for this task; empty if nothing came with the data."""
+        """What the workers saw for one task.
+
+        Parameters
+        ----------
+        task : hashable
+            A task's id.
+
+        Returns
+        -------
+        dict
+            The task's filled cells in `tasks`; empty if nothing came with the data.
+        """
         rows, columns = self._source_cells
         if (row := rows.get(id_key(task))) is None:
             return {}
         return {name: cells[row] for name, cells in columns.items() if not is_missing(cells[row])}
 
     def as_given(self, label: Any) -> Any:
-        """A parsed label in the Python type that the caller's own had: a set, an array, an NLTK tree."""
+        """A parsed label in the Python type that the caller's own had: a set, an array, an NLTK tree.
+
+        Parameters
+        ----------
+        label : object
+            A parsed label.
+        """
         return self.kind_spec.as_given(label, self._example)
 
     def label_series(self, labels: ObjectArray, index: pd.Index) -> pd.Series:
-        """Labels as a Series of the type that the caller's own had."""
+        """Labels as a Series of the type that the caller's own had.
+
+        Parameters
+        ----------
+        labels : ndarray of object
+            Parsed labels, with None where there is none.
+        index : Index
+            The index of the result.
+        """
         if not isinstance(self._example, str | int | float) and self.kind_spec.cell_type != "python object":
             labels = object_array([label if label is None else self.as_given(label) for label in labels])
         return self._typed(labels).set_axis(index)
 
     def parse_label(self, task: Any, label: Any) -> Any:
-        """A label from outside the table, such as gold, validated and spelt as the table's own are."""
+        """A label from outside the table, such as gold, validated and spelt as the table's own are.
+
+        Parameters
+        ----------
+        task : hashable
+            A task's id.
+        label : object
+            The label as a cell or typed text holds it.
+
+        Raises
+        ------
+        LabelError
+            If it is not a valid label for this task.
+        """
         kind, code = self.kind_spec, self.coded.task_code(task)
         length = None if code is None else kind.length(self.coded.labels_of(code)[0])
         parsed = kind.parse_gold(label, self.source(task), length)
         return self._as_own_class(parsed) if kind.is_class else parsed
 
     def derived(self, build: Callable[[Self], Derived]) -> Derived:
-        """`build(self)`, worked out once and kept as long as these annotations are."""
+        """`build(self)`, computed once and kept as long as these annotations are.
+
+        Parameters
+        ----------
+        build : callable
+            A function of the annotations alone. The result is kept under this very function.
+        """
         known = vars(self).setdefault("_derived", {})
         if build not in known:
             known[build] = build(self)
         return known[build]
 
     def recoded(self, coded: Coded, notes: list[str] | None = None) -> Self:
-        """The same labels under other codes."""
+        """The same labels under other codes, as when several partitions must share theirs.
+
+        Parameters
+        ----------
+        coded : Coded
+            The codes of the new annotations.
+        notes : list of str, optional
+            Their notes, if not these annotations' own.
+        """
         other = object.__new__(type(self))
         vars(other).update(self.__getstate__(), coded=coded, **({} if notes is None else {"notes": notes}))
         return other
 
     def with_kind(self, kind: str | Kind) -> Self:
-        """The same labels read as another kind."""
+        """The same labels read as another kind; these annotations themselves if they are of that kind.
+
+        Parameters
+        ----------
+        kind : str or Kind
+            The kind, by name, class or instance.
+        """
         chosen = get_kind(kind)
         if chosen == self.kind_spec or kind == self.kind:
             return self
@@ -186,7 +283,13 @@ class Annotations:
         return replace(reading, notes=self._input_notes, **kept)
 
     def overview(self) -> Overview:
-        """What `summary` says, as a record: an `opening` line, `facts` by title, and `notes`."""
+        """What `summary` says, as a record.
+
+        Returns
+        -------
+        Overview
+            A named tuple of the `opening` line, the `facts` by title, and the `notes`.
+        """
         layout = self.coded.layout
         opening = (
             f"{counted(len(self), f'{self.kind} label')} on {counted(layout.n_tasks, 'task')} by "
@@ -196,7 +299,7 @@ class Annotations:
         return Overview(opening, facts, list(self.notes))
 
     def summary(self) -> str:
-        """What was read, and what was assumed or left out."""
+        """What was read, and what was assumed or left out, as text for a terminal."""
         return as_text(self.overview())
 
     def __len__(self) -> int:

@@ -8,20 +8,50 @@ from annowidgets.errors import InputError, LimitError
 
 @dataclass(slots=True)
 class Limits:
-    """Set one with `aw.limits.file_bytes = ...`, or with ANNOWIDGETS_MAX_FILE_BYTES before starting."""
+    """How much input is accepted. `aw.limits` is the one in force.
+
+    Set a limit with `aw.limits.file_bytes = ...`, or with ANNOWIDGETS_MAX_FILE_BYTES before starting.
+
+    Parameters
+    ----------
+    file_bytes : int, default 2,000,000,000
+        The size of one file, once unpacked.
+    table_cells : int, default 100,000,000
+        Rows times columns of a sheet, a Parquet file or a list of records.
+    nesting_depth : int, default 200
+        Lists and objects inside one another, in a file or a label.
+    labels_per_task : int, default 10,000
+        Labels on one task.
+    label_length : int, default 1,000,000
+        Characters in one label; a list counts as its JSON.
+
+    Examples
+    --------
+    >>> Limits(labels_per_task=3).check("labels_per_task", 5, "Task 7 has 5 labels")
+    Traceback (most recent call last):
+    annowidgets.errors.LimitError: Task 7 has 5 labels, past the limit of 3. To allow it, raise ...
+    """
 
     file_bytes: int = 2_000_000_000
-    """The size of one file, once unpacked."""
     table_cells: int = 100_000_000
-    """Rows times columns of a sheet, a Parquet file or a list of records."""
     nesting_depth: int = 200
-    """Lists and objects inside one another, in a file or a label."""
     labels_per_task: int = 10_000
     label_length: int = 1_000_000
-    """Characters in one label; a list counts as its JSON."""
 
     def check(self, name: str, found: int, what: str, advice: str = "") -> None:
-        """Refuses `found` if it is past the named limit. `what` says where, with the figure."""
+        """Raises `LimitError` if a size is past its limit.
+
+        Parameters
+        ----------
+        name : str
+            The limit.
+        found : int
+            The size.
+        what : str
+            The start of the message: the place, with the size.
+        advice : str, optional
+            A sentence on what else to do.
+        """
         if found > (most := getattr(self, name)):
             raise LimitError(
                 f"{what}, past the limit of {most:,}. {advice}{' ' if advice else ''}"

@@ -17,12 +17,36 @@ __all__ = ["Dataset", "UnavailableError", "catalogue", "fetch", "load"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
+    """A public set's labels and reference answers, with its credit and terms. `load` makes one.
+
+    Parameters
+    ----------
+    name : str
+        Its name in `catalogue()`.
+    data : Annotations
+        The crowd's labels.
+    gold : Series
+        The published reference answers, by task. No fit sees them unless you pass them.
+    distance : str or None
+        The distance that suits the set, where it is not the kind's default.
+    description, credit, terms : str
+        What the set is, who made it, and on which terms it may be used.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("category", n_tasks=10)
+    >>> aw.datasets.Dataset("mine", crowd.data, crowd.truth, None, "Simulated messages", "Me", "CC0")
+    mine: Simulated messages
+    50 labels; gold for 10 tasks.
+    Credit: Me
+    Terms: CC0
+    """
+
     name: str
     data: Annotations
     gold: pd.Series
-    """The published reference answers, by task. No fit sees them unless you pass them."""
     distance: str | None
-    """The distance that suits the set, where it is not the kind's default."""
     description: str
     credit: str
     terms: str
@@ -36,7 +60,19 @@ class Dataset:
 
 
 def catalogue() -> pd.DataFrame:
-    """One row a set. `at_hand` says that it loads without a network."""
+    """The public sets that `load` knows.
+
+    Returns
+    -------
+    DataFrame
+        By name: kind, description, credit, terms, and `at_hand` for a set that loads without a network.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.datasets.catalogue().loc["pico", "kind"]
+    'spans'
+    """
     rows = {
         name: {column: getattr(listing, column) for column in ("kind", "description", "credit", "terms")}
         | {"at_hand": all(map(is_at_hand, listing.files.values()))}
@@ -46,12 +82,62 @@ def catalogue() -> pd.DataFrame:
 
 
 def fetch(name: str, download: bool = True) -> dict[str, Path]:
-    """The set's files as published: "labels", "gold" and, for some, "tasks"."""
+    """A public set's files as they were published, each checked against its SHA-256.
+
+    Parameters
+    ----------
+    name : str
+        A name in `catalogue()`, such as "rte".
+    download : bool, default True
+        Whether a file that is not at hand may be downloaded.
+
+    Returns
+    -------
+    dict of str to Path
+        The files of the "labels", the "gold" and, for some sets, the "tasks".
+
+    Raises
+    ------
+    UnavailableError
+        If a file cannot be had, or is not the published one.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> paths = aw.datasets.fetch("rte")  # doctest: +SKIP
+    >>> sorted(paths)  # doctest: +SKIP
+    ['gold', 'labels']
+    """
     return {role: fetch_file(file, download) for role, file in _listing(name).files.items()}
 
 
 def load(name: str, download: bool = True) -> Dataset:
-    """A public set, from the copy that ANNOWIDGETS_DATA names, or else the cache or its publisher."""
+    """Reads a public set from the copy that ANNOWIDGETS_DATA names, or else the cache or its publisher.
+
+    Parameters
+    ----------
+    name : str
+        A name in `catalogue()`, such as "rte".
+    download : bool, default True
+        Whether a file that is not at hand may be downloaded.
+
+    Returns
+    -------
+    Dataset
+        The labels, gold, credit and terms.
+
+    Raises
+    ------
+    UnavailableError
+        If a file cannot be had, or is not the published one.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> dataset = aw.datasets.load("rte")  # doctest: +SKIP
+    >>> len(dataset.data), len(dataset.gold)  # doctest: +SKIP
+    (8000, 800)
+    """
     listing, paths = _listing(name), fetch(name, download)
     tasks = listing.read_tasks(paths["tasks"]) if listing.read_tasks else None
     data = read(paths["labels"], kind=listing.kind, tasks=tasks)

@@ -16,7 +16,18 @@ TIMEOUT_SECONDS = 20
 
 
 class UnavailableError(AnnoError, OSError):
-    """A data set that cannot be had from where it was looked for."""
+    """A data set that cannot be had from where it was looked for. The message says where to put its file.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> try:
+    ...     data = aw.datasets.load("rte", download=False).data
+    ... except aw.datasets.UnavailableError:
+    ...     data = aw.simulate("category").data
+    >>> data.kind
+    'category'
+    """
 
 
 class Published(NamedTuple):

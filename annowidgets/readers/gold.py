@@ -34,9 +34,28 @@ _YES, _NO = {"true", "1", "yes"}, {"false", "0", "no"}
 
 
 def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
-    """Gold by task, from a path, table, Series or dict.
+    """Reads gold, in any format that labels come in.
 
-    A file's labels are validated and carry the data's own task ids. Those for unknown tasks stay as they are.
+    Parameters
+    ----------
+    source : path, DataFrame, Series, dict or None
+        One label a task. Of an export with everyone's labels, what it marks as ground truth is taken.
+    data : Annotations
+        The labels that the gold belongs to.
+
+    Returns
+    -------
+    dict
+        Gold by task. A file's or table's labels are validated and carry the data's own task ids; those for
+        unknown tasks stay as they are, and so do a Series' or dict's.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import annowidgets as aw
+    >>> frame = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["cat", "cat", "cat", "dog"]}
+    >>> read_gold(pd.DataFrame({"item": ["2"], "truth": ["dog"]}), aw.read(frame))
+    {2: 'dog'}
     """
     if source is None or isinstance(source, Mapping | pd.Series):
         return {} if source is None else dict(source.items())

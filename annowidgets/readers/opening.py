@@ -38,18 +38,53 @@ def read(
 ) -> Annotations:
     """Reads labels from a table or a labelling tool's export. The format is told from the content.
 
-    Args:
-        source: A file, a folder, a zip archive, a list of those, or a pandas or Polars frame.
-        kind: The kind of label; None infers it and says what it chose. "object" keeps any objects as given.
-        tasks: A path or frame with a `task` column and `text`, `tokens`, `pos`, `image` or features.
-        field: The question to read, where an export holds several.
-        repeats: Where a worker labelled a task again: "keep" (the labels share one vote), "first" or "last".
-        task, worker, label: Columns, by name or position, to settle a doubt. `task` may be several columns
-            that together name a task; `worker` may list the annotators' columns of a wide table.
-        missing: The values that stand for no label. By default NA, None and null do, except among words.
-        decimal: "." or ",", where numbers could be read either way.
-        encoding: The text encoding, where it is not UTF-8, UTF-16 or Windows-1252.
-        sheet: A workbook's sheet, by name or from 0.
+    Parameters
+    ----------
+    source : path, DataFrame, Annotations or list
+        A file, a folder, a zip archive, a pandas or Polars frame, or a list of paths or of frames.
+    kind : str or Kind, optional
+        The kind of label, by name, class or instance. By default it is inferred, and a note says why.
+        "object" keeps any Python objects as they are.
+    tasks : path or DataFrame, optional
+        What the workers saw: a `task` column, and `text`, `tokens`, `pos`, `image` or features.
+    field : str, optional
+        The question to read, where an export holds several.
+    repeats : {"keep", "first", "last"}, default "keep"
+        Which labels to use where a worker labelled a task again. Kept repeats share that worker's one vote.
+    task, worker, label : str, int or list, optional
+        Columns by name or position. `task` may list several that together name a task, and `worker`
+        may list the annotators' columns of a wide table.
+    missing : list, optional
+        The values that stand for no label. By default NA, None and null do, except among words.
+    decimal : {".", ","}, optional
+        The decimal mark, where numbers could be read either way.
+    encoding : str, optional
+        The text encoding, where it is not UTF-8, UTF-16, UTF-32 or Windows-1252.
+    sheet : str or int, optional
+        A workbook's sheet, by name or from 0.
+
+    Returns
+    -------
+    Annotations
+        The labels. Their `summary` says what was assumed or left out.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be read, or could be read in two ways. The message names the place and the remedy.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import annowidgets as aw
+    >>> lines = ["Item;Rater;Answer", "1;anna;cat", "1;ben;cat", "2;anna;cat", "2;ben;dog"]
+    >>> _ = Path("labels.csv").write_text("\\n".join(lines))
+    >>> aw.read("labels.csv").frame
+       task worker label
+    0     1   anna   cat
+    1     1    ben   cat
+    2     2   anna   cat
+    3     2    ben   dog
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal={decimal!r} is unknown. Use '.' or ','.")

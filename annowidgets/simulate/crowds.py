@@ -9,24 +9,24 @@ import numpy as np
 from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
 from annowidgets.models.core.arrays import FloatArray, IntArray, ObjectArray
-from annowidgets.simulate.entities import SpanWorld, TagWorld
-from annowidgets.simulate.geometry import BoxWorld, RankingWorld, VectorWorld
-from annowidgets.simulate.messages import CategoryWorld, SetWorld
-from annowidgets.simulate.parses import TreeWorld
+from annowidgets.simulate.entities import SpanSimulator, TagSimulator
+from annowidgets.simulate.geometry import BoxSimulator, RankingSimulator, VectorSimulator
+from annowidgets.simulate.messages import CategorySimulator, SetSimulator
+from annowidgets.simulate.parses import TreeSimulator
 from annowidgets.simulate.result import Crowd, assemble, require_counts, require_shares
-from annowidgets.simulate.translations import TextWorld
-from annowidgets.simulate.world import World
+from annowidgets.simulate.simulator import Simulator
+from annowidgets.simulate.translations import TextSimulator
 
-WORLDS: dict[str, Callable[..., World]] = {
-    "category": CategoryWorld,
-    "set": SetWorld,
-    "vector": VectorWorld,
-    "text": TextWorld,
-    "spans": SpanWorld,
-    "tags": TagWorld,
-    "tree": TreeWorld,
-    "ranking": RankingWorld,
-    "boxes": BoxWorld,
+SIMULATORS: dict[str, Callable[..., Simulator]] = {
+    "category": CategorySimulator,
+    "set": SetSimulator,
+    "vector": VectorSimulator,
+    "text": TextSimulator,
+    "spans": SpanSimulator,
+    "tags": TagSimulator,
+    "tree": TreeSimulator,
+    "ranking": RankingSimulator,
+    "boxes": BoxSimulator,
 }
 COPY_RATE = 0.9
 COLLUDER_ERROR = 0.08
@@ -49,60 +49,89 @@ def crowd(
     random_state: int | None = 0,
     **options: Any,
 ) -> Crowd:
-    """A simulated crowd. With one seed, the tasks stay the same whatever the workers are like.
+    """Simulates a crowd. With one seed, the tasks stay the same whatever the workers are like.
 
-    Honest workers' skills are normal, with mean `skill` and deviation `skill_spread`. These are shares
-    of the workers: `spammers` answer at random, `constant` ones always give one answer, `copiers` copy
-    one other worker each, `colluders` share one misunderstanding, and those with `blind_spots` miss one
-    class of word (tags, spans) or of task (category).
+    Parameters
+    ----------
+    kind : str, default "text"
+        "category", "set", "vector", "text", "spans", "tags", "tree", "ranking" or "boxes".
+    n_tasks : int, default 100
+    n_workers : int, default 20
+    labels_per_task : int, default 5
+        Each comes from another worker.
+    skill, skill_spread : float, default 0.75 and 0.15
+        The mean and standard deviation of honest workers' skills, which are normal and cut to 0.02 to 0.99.
+    spammers : float, default 0
+        The share of workers who answer at random.
+    constant : float, default 0
+        The share who always give one answer.
+    copiers : float, default 0
+        The share who copy one other worker each.
+    colluders : float, default 0
+        The share who have one misunderstanding in common.
+    blind_spots : float, default 0
+        The share who miss one class of word (tags, spans) or of task (category).
+    random_state : int or None, default 0
+        The seed.
+    **options
+        Of one kind: `n_classes` (category, set), `dimensions` (vector), `n_elements` and `top` (ranking).
 
-    Options of one kind: `n_classes` (category, set), `dimensions` (vector), `n_elements` and `top` (ranking).
+    Returns
+    -------
+    Crowd
+        The labels, with the truth and each worker's true skill.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> aw.simulate("category", n_tasks=10, n_workers=5, spammers=0.2)
+    <Simulated crowd: 50 labels of kind category on 10 tasks, by 5 workers (4 honest, 1 spammer)>
     """
     require_counts(n_tasks=n_tasks, n_workers=n_workers, labels_per_task=labels_per_task)
     require_shares(skill=skill, skill_spread=skill_spread, spammers=spammers, constant=constant)
     require_shares(copiers=copiers, colluders=colluders, blind_spots=blind_spots)
     if labels_per_task > n_workers:
         raise InputError(f"labels_per_task={labels_per_task} needs that many workers; n_workers={n_workers}.")
-    world_rng, rng = np.random.default_rng(random_state).spawn(2)
-    world = _make_world(kind, n_tasks, world_rng, options)
-    if blind_spots and not world.blind_spots:
+    task_rng, rng = np.random.default_rng(random_state).spawn(2)
+    simulator = _make_simulator(kind, n_tasks, task_rng, options)
+    if blind_spots and not simulator.blind_spots:
         raise InputError(f"blind_spots applies to category, spans and tags, not to {kind}.")
 
     skills = np.clip(skill + skill_spread * rng.standard_normal(n_workers), 0.02, 0.99)
     order = rng.permutation(n_workers)
     shares = {"colluder": colluders, "spammer": spammers, "constant": constant, "copier": copiers}
-    habits = _deal_habits(order, shares | {"blind": blind_spots})
+    habits = _assign_habits(order, shares | {"blind": blind_spots})
     for number, worker in enumerate(order[habits[order] == "blind"]):
-        habits[worker] = world.blind_spots[number % len(world.blind_spots)]
+        habits[worker] = simulator.blind_spots[number % len(simulator.blind_spots)]
     source = _choose_sources(order, habits)
     habits[source[source >= 0]] = "copied"
 
     difficulty = rng.lognormal(0, DIFFICULTY_SPREAD, n_tasks)
-    seats = _seat_workers(n_tasks, n_workers, labels_per_task, rng)
-    _seat_sources(seats, source)
-    seats.sort(axis=1)
-    task, worker = np.repeat(np.arange(n_tasks), labels_per_task), seats.ravel()
-    labels = _answer(world, task, worker, habits, 1 - skills[worker] ** difficulty[task])
-    _copy_answers(labels, seats, source, rng)
+    assigned = _assign_workers(n_tasks, n_workers, labels_per_task, rng)
+    _assign_sources(assigned, source)
+    assigned.sort(axis=1)
+    task, worker = np.repeat(np.arange(n_tasks), labels_per_task), assigned.ravel()
+    labels = _answer(simulator, task, worker, habits, 1 - skills[worker] ** difficulty[task])
+    _copy_answers(labels, assigned, source, rng)
 
     skills = np.where(source >= 0, skills[source], skills)
     skills[np.isin(habits, ["spammer", "constant", "colluder"])] = 0
     copied = {copier: int(source[copier]) for copier in np.flatnonzero(source >= 0).tolist()}
-    return assemble(kind, world, task, worker, labels, skills, list(habits), copied)
+    return assemble(kind, simulator, task, worker, labels, skills, list(habits), copied)
 
 
-def _make_world(kind: str, n_tasks: int, rng: np.random.Generator, options: dict[str, Any]) -> World:
-    if kind not in WORLDS:
-        raise InputError(f"There is no simulator for kind {kind!r}; choose from {', '.join(WORLDS)}.")
-    own = list(inspect.signature(WORLDS[kind]).parameters)[2:]
+def _make_simulator(kind: str, n_tasks: int, rng: np.random.Generator, options: dict[str, Any]) -> Simulator:
+    if kind not in SIMULATORS:
+        raise InputError(f"There is no simulator for kind {kind!r}; choose from {', '.join(SIMULATORS)}.")
+    own = list(inspect.signature(SIMULATORS[kind]).parameters)[2:]
     if unknown := sorted(options.keys() - own):
         known = [*list(inspect.signature(crowd).parameters)[1:-1], *own]
         raise InputError(f"A {kind} crowd has no option {unknown[0]!r}; it has {', '.join(known)}.")
     require_counts(**options)
-    return WORLDS[kind](n_tasks, rng, **options)
+    return SIMULATORS[kind](n_tasks, rng, **options)
 
 
-def _deal_habits(order: IntArray, shares: dict[str, float]) -> ObjectArray:
+def _assign_habits(order: IntArray, shares: dict[str, float]) -> ObjectArray:
     """Rounding the running total keeps the counts within the crowd."""
     if (total := sum(shares.values())) > 1 + 1e-9:
         raise InputError(f"The shares of workers with habits add up to {total:g}; they must not pass 1.")
@@ -123,49 +152,51 @@ def _choose_sources(order: IntArray, habits: ObjectArray) -> IntArray:
     return source
 
 
-def _seat_workers(n_tasks: int, n_workers: int, per_task: int, rng: np.random.Generator) -> IntArray:
+def _assign_workers(n_tasks: int, n_workers: int, per_task: int, rng: np.random.Generator) -> IntArray:
     """Distinct workers for each task, by Floyd's sampling, which needs no tasks × workers table."""
-    seats = np.empty((n_tasks, per_task), dtype=np.intp)
-    for seat, highest in enumerate(range(n_workers - per_task, n_workers)):
+    assigned = np.empty((n_tasks, per_task), dtype=np.intp)
+    for slot, highest in enumerate(range(n_workers - per_task, n_workers)):
         drawn = rng.integers(highest + 1, size=n_tasks)
-        seats[:, seat] = np.where((seats[:, :seat] == drawn[:, None]).any(axis=1), highest, drawn)
-    return rng.permuted(seats, axis=1)
+        assigned[:, slot] = np.where((assigned[:, :slot] == drawn[:, None]).any(axis=1), highest, drawn)
+    return rng.permuted(assigned, axis=1)
 
 
-def _seat_sources(seats: IntArray, source: IntArray) -> None:
-    """Gives each copier's source the seat of a bystander, so that there is an answer to copy."""
-    bystander = source < 0
-    bystander[source[source >= 0]] = False
-    for seat in range(seats.shape[1]):
-        tasks = np.flatnonzero(source[seats[:, seat]] >= 0)
-        wanted, free = source[seats[tasks, seat]], bystander[seats[tasks]]
-        move = (seats[tasks] != wanted[:, None]).all(axis=1) & free.any(axis=1)
-        seats[tasks[move], free[move].argmax(axis=1)] = wanted[move]
+def _assign_sources(assigned: IntArray, source: IntArray) -> None:
+    """Gives each copier's source the place of an uninvolved worker, so that there is an answer to copy."""
+    uninvolved = source < 0
+    uninvolved[source[source >= 0]] = False
+    for slot in range(assigned.shape[1]):
+        tasks = np.flatnonzero(source[assigned[:, slot]] >= 0)
+        wanted, free = source[assigned[tasks, slot]], uninvolved[assigned[tasks]]
+        move = (assigned[tasks] != wanted[:, None]).all(axis=1) & free.any(axis=1)
+        assigned[tasks[move], free[move].argmax(axis=1)] = wanted[move]
 
 
 def _answer(
-    world: World, task: IntArray, worker: IntArray, habits: ObjectArray, error: FloatArray
+    simulator: Simulator, task: IntArray, worker: IntArray, habits: ObjectArray, error: FloatArray
 ) -> ObjectArray:
     labels = np.empty(len(task), dtype=object)
     for habit in sorted(set(habits)):
         rows = np.flatnonzero((habits == habit)[worker])
         if habit == "spammer":
-            given = world.at_random(task[rows])
+            given = simulator.at_random(task[rows])
         elif habit == "constant":
-            given = world.constant(task[rows])
+            given = simulator.constant(task[rows])
         elif habit == "colluder":
-            given = world.misled(task[rows], np.full(len(rows), COLLUDER_ERROR))
-        elif habit in world.blind_spots:
-            given = world.blind(task[rows], error[rows], world.blind_spots.index(habit))
+            given = simulator.misled(task[rows], np.full(len(rows), COLLUDER_ERROR))
+        elif habit in simulator.blind_spots:
+            given = simulator.blind(task[rows], error[rows], simulator.blind_spots.index(habit))
         else:
-            given = world.honest(task[rows], error[rows])
+            given = simulator.honest(task[rows], error[rows])
         labels[rows] = given if isinstance(given, np.ndarray) else object_array(given)
     return labels
 
 
-def _copy_answers(labels: ObjectArray, seats: IntArray, source: IntArray, rng: np.random.Generator) -> None:
-    task, seat = np.nonzero(source[seats] >= 0)
-    is_source = seats[task] == source[seats[task, seat]][:, None]
+def _copy_answers(
+    labels: ObjectArray, assigned: IntArray, source: IntArray, rng: np.random.Generator
+) -> None:
+    task, slot = np.nonzero(source[assigned] >= 0)
+    is_source = assigned[task] == source[assigned[task, slot]][:, None]
     copies = is_source.any(axis=1) & (rng.random(len(task)) < COPY_RATE)
-    by_seat = labels.reshape(seats.shape)
-    by_seat[task[copies], seat[copies]] = by_seat[task[copies], is_source[copies].argmax(axis=1)]
+    by_task = labels.reshape(assigned.shape)
+    by_task[task[copies], slot[copies]] = by_task[task[copies], is_source[copies].argmax(axis=1)]

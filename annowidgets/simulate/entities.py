@@ -8,7 +8,7 @@ import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.simulate.news import ENTITY_TYPES, Entity, invent_sentence
-from annowidgets.simulate.world import MISS_RATE, Labels, World
+from annowidgets.simulate.simulator import MISS_RATE, Labels, Simulator
 
 CLASSES = tuple(ENTITY_TYPES)
 TYPES = ("LOC", "MISC", "ORG", "PER")
@@ -16,7 +16,7 @@ BEGIN, INSIDE = ({name: f"{prefix}-{name}" for name in TYPES} for prefix in "BI"
 MISREAD = ENTITY_TYPES | {"nationalities": "LOC", "acronyms": "MISC", "organisations": "MISC"}
 
 
-class _EntityWorld(World):
+class _EntitySimulator(Simulator):
     """Honest slips fall on every class of word alike: a miss, a wrong type or edge, a stray mark.
 
     Colluders take nationalities for places, and file organisations under MISC.
@@ -84,7 +84,7 @@ class _EntityWorld(World):
         return [self._as_label(code, []) for code in task.tolist()]
 
 
-class TagWorld(_EntityWorld):
+class TagSimulator(_EntitySimulator):
     def _as_label(self, task: int, marks: list[Entity]) -> Any:
         tags = ["O"] * len(self.sentences[task].tokens)
         for start, end, name in marks:
@@ -92,7 +92,7 @@ class TagWorld(_EntityWorld):
         return tags
 
 
-class SpanWorld(_EntityWorld):
+class SpanSimulator(_EntitySimulator):
     def __init__(self, n_tasks: int, rng: np.random.Generator) -> None:
         self._ends: dict[int, list[int]] = {}
         super().__init__(n_tasks, rng)

@@ -5,10 +5,10 @@ import numpy as np
 from annowidgets.errors import InputError
 from annowidgets.kinds.ranking import Ranking
 from annowidgets.models.core.arrays import FloatArray, IntArray
-from annowidgets.simulate.world import Labels, World
+from annowidgets.simulate.simulator import Labels, Simulator
 
 
-class VectorWorld(World):
+class VectorSimulator(Simulator):
     """Ratings of about 0 to 100; one dimension gives plain numbers. Colluders read the scale 25 too high."""
 
     def __init__(self, n_tasks: int, rng: np.random.Generator, dimensions: int = 2) -> None:
@@ -36,7 +36,7 @@ class VectorWorld(World):
         return self._as_labels(np.full_like(self.points[task], 50))
 
 
-class RankingWorld(World):
+class RankingSimulator(Simulator):
     """The top elements by a perceived score. Colluders mostly rank by another quality than was asked for."""
 
     CHUNK = 20_000
@@ -72,7 +72,7 @@ class RankingWorld(World):
         return [list(range(self.top)) for _ in task]
 
 
-class BoxWorld(World):
+class BoxSimulator(Simulator):
     """Up to four objects in a frame, drawn loosely, missed or imagined. Colluders box only the top half."""
 
     FRAME = np.array([640, 480, 640, 480])

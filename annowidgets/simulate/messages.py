@@ -5,7 +5,7 @@ import numpy as np
 from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
-from annowidgets.simulate.world import MISS_RATE, Labels, World
+from annowidgets.simulate.simulator import MISS_RATE, Labels, Simulator
 
 TOPICS = {
     "billing": ("I was charged twice for the {}.", "The invoice for the {} shows the wrong total."),
@@ -22,7 +22,7 @@ CALM = ("", "Hello. ", "Good morning. ", "Sorry to bother you. ", "A quick note.
 ANGRY = ("This is my third message! ", "Does anyone read these? ", "I am tired of waiting! ")
 
 
-class _MessageWorld(World):
+class _MessageSimulator(Simulator):
     def __init__(self, n_tasks: int, rng: np.random.Generator, n_classes: int) -> None:
         super().__init__(rng)
         if n_classes < 2:
@@ -46,7 +46,7 @@ class _MessageWorld(World):
         ]
 
 
-class CategoryWorld(_MessageWorld):
+class CategorySimulator(_MessageSimulator):
     """A careless worker guesses. Colluders have the first two classes the wrong way round."""
 
     blind_spots = ("misreads angry messages", "misreads messages with a photo", "misreads chats")
@@ -70,8 +70,8 @@ class CategoryWorld(_MessageWorld):
 
     def blind(self, task: IntArray, error: FloatArray, spot: int) -> Labels:
         exposed = (self.sources["angry"], self.sources["has_photo"], self.sources["channel"] == "chat")[spot]
-        struck = exposed[task] & (self.rng.random(len(task)) < MISS_RATE)
-        return self._attempt((self.codes[task] + struck) % len(self.classes), error)
+        misread = exposed[task] & (self.rng.random(len(task)) < MISS_RATE)
+        return self._attempt((self.codes[task] + misread) % len(self.classes), error)
 
     def at_random(self, task: IntArray) -> Labels:
         return self._attempt(task, np.ones(len(task)))
@@ -80,7 +80,7 @@ class CategoryWorld(_MessageWorld):
         return [self.classes[0]] * len(task)
 
 
-class SetWorld(_MessageWorld):
+class SetSimulator(_MessageSimulator):
     """A message has one topic or several. Colluders tick the box below the one that they mean."""
 
     def __init__(self, n_tasks: int, rng: np.random.Generator, n_classes: int = 8) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 
 from annowidgets.errors import InputError
 from annowidgets.models.core.arrays import IntArray
-from annowidgets.simulate.geometry import RankingWorld
-from annowidgets.simulate.parses import TreeWorld
+from annowidgets.simulate.geometry import RankingSimulator
+from annowidgets.simulate.parses import TreeSimulator
 from annowidgets.simulate.result import Crowd, assemble, require_counts, require_shares
 
 ACCURACY_BETAS = {"basic": (4, 1), "noisy": (3, 2)}
@@ -34,18 +34,48 @@ def paper_rankings(
     top: int = 10,
     random_state: int | None = 0,
 ) -> Crowd:
-    """Top-ten lists by perceived scores, normal around the true ones with scale σ_worker · σ_task.
+    """Simulates top-ten lists by perceived scores, normal around the true ones with scale σ_worker · σ_task.
 
     σ_worker is uniform on (0, 1) and the skill is 1 − σ_worker. The paper leaves σ_task open; here it is
-    uniform too. Each worker labels a `share` of the tasks.
+    uniform too.
+
+    Parameters
+    ----------
+    n_tasks : int, default 100
+    n_workers : int, default 30
+    share : float, default 0.2
+        The share of the tasks that each worker labels. A task that nobody drew is left out.
+    n_elements : int, default 50
+        How many elements there are to rank.
+    top : int, default 10
+        The length of each list.
+    random_state : int or None, default 0
+        The seed.
+
+    Returns
+    -------
+    Crowd
+        The labels, with the truth and each worker's true skill.
+
+    References
+    ----------
+    Braylan and Lease (2020). Modeling and Aggregation of Complex Annotations via Annotation Distances.
+    Sections 4.3 and 4.4.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate.paper_rankings(top=3)
+    >>> len(crowd.frame), len(crowd.truth.iloc[0])
+    (600, 3)
     """
     require_counts(n_elements=n_elements, top=top)
     rng = np.random.default_rng(random_state)
     task, worker = _share_out(n_tasks, n_workers, share, rng)
-    world = RankingWorld(n_tasks, rng, n_elements, top)
+    simulator = RankingSimulator(n_tasks, rng, n_elements, top)
     worker_noise, task_noise = rng.random(n_workers), rng.random(n_tasks)
-    labels = world.perceive(world.scores, task, worker_noise[worker] * task_noise[task])
-    return assemble("ranking", world, task, worker, labels, 1 - worker_noise)
+    labels = simulator.perceive(simulator.scores, task, worker_noise[worker] * task_noise[task])
+    return assemble("ranking", simulator, task, worker, labels, 1 - worker_noise)
 
 
 def paper_parses(
@@ -56,34 +86,63 @@ def paper_parses(
     share: float = 0.2,
     random_state: int | None = 0,
 ) -> Crowd:
-    """Each worker gives the candidate parse whose bracket F1 is nearest their accuracy plus N(0, 0.1).
+    """Simulates parses: each is the candidate whose bracket F1 is nearest their accuracy plus N(0, 0.1).
 
-    Accuracies are Beta(4, 1) in the "basic" setting and Beta(3, 2) in the "noisy" one. The candidates are
-    perturbed trees, where the paper had parsers' k-best lists. As there, weak workers all land on the
-    worst candidate, so in the noisy setting agreement points the wrong way.
+    The candidates are perturbed trees, where the paper had parsers' k-best lists. As there, weak workers
+    all land on the worst candidate, so in the noisy setting agreement points the wrong way.
+
+    Parameters
+    ----------
+    setting : {"basic", "noisy"}, default "basic"
+        Whether the workers' accuracies are Beta(4, 1) or Beta(3, 2).
+    n_tasks : int, default 100
+    n_workers : int, default 30
+    share : float, default 0.2
+        The share of the tasks that each worker labels. A task that nobody drew is left out.
+    random_state : int or None, default 0
+        The seed.
+
+    Returns
+    -------
+    Crowd
+        The labels, with the truth and each worker's true skill.
+
+    References
+    ----------
+    Braylan and Lease (2020). Modeling and Aggregation of Complex Annotations via Annotation Distances.
+    Sections 4.3 and 4.4.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate.paper_parses("noisy", n_tasks=10)
+    >>> crowd.kind, len(crowd.frame)
+    ('tree', 60)
     """
     if setting not in ACCURACY_BETAS:
         raise InputError(f"setting must be 'basic' or 'noisy', not {setting!r}.")
     rng = np.random.default_rng(random_state)
     task, worker = _share_out(n_tasks, n_workers, share, rng)
-    world = TreeWorld(n_tasks, rng)
+    simulator = TreeSimulator(n_tasks, rng)
     accuracy = rng.beta(*ACCURACY_BETAS[setting], n_workers)
     aims = accuracy[worker] + rng.normal(0, 0.1, len(worker))
     starts = np.searchsorted(task, np.arange(n_tasks + 1))
     labels = [
         parse
         for code in range(n_tasks)
-        for parse in _nearest_candidates(world, code, aims[starts[code] : starts[code + 1]].tolist())
+        for parse in _nearest_candidates(simulator, code, aims[starts[code] : starts[code + 1]].tolist())
     ]
-    return assemble("tree", world, task, worker, labels, accuracy)
+    return assemble("tree", simulator, task, worker, labels, accuracy)
 
 
-def _nearest_candidates(world: TreeWorld, task: int, aims: list[float]) -> list[str]:
-    truth = world.brackets[task]
+def _nearest_candidates(simulator: TreeSimulator, task: int, aims: list[float]) -> list[str]:
+    truth = simulator.brackets[task]
     right = {bracket[:3] for bracket in truth}
     by_score = {}
     for number in range(N_CANDIDATES):
-        candidate = world.perturb(truth, WORST_DAMAGE * number / (N_CANDIDATES - 1))
+        candidate = simulator.perturb(truth, WORST_DAMAGE * number / (N_CANDIDATES - 1))
         shared = len(right.intersection([bracket[:3] for bracket in candidate]))
         by_score[2 * shared / (len(truth) + len(candidate))] = candidate
-    return [world.write(task, by_score[min(by_score, key=lambda score: abs(score - aim))]) for aim in aims]
+    return [
+        simulator.write(task, by_score[min(by_score, key=lambda score: abs(score - aim))]) for aim in aims
+    ]

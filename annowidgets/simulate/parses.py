@@ -4,13 +4,13 @@ import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.simulate.news import Bracket, invent_sentence
-from annowidgets.simulate.world import Labels, World
+from annowidgets.simulate.simulator import Labels, Simulator
 
 PHRASES = ("NP", "VP", "PP", "S", "SBAR", "ADJP", "ADVP")
 MISREAD = {"PP": "ADVP", "VP": "S", "SBAR": "PP"}
 
 
-class TreeWorld(World):
+class TreeSimulator(Simulator):
     """A slip renames a phrase, leaves it out, or attaches its last child too high.
 
     Colluders have learnt other names for three of the phrases.

@@ -12,23 +12,52 @@ from annowidgets.data.coded import object_array
 from annowidgets.errors import InputError
 from annowidgets.kinds import Kind, get_kind
 from annowidgets.models.core.arrays import FloatArray, IntArray
-from annowidgets.simulate.world import Labels, World
+from annowidgets.simulate.simulator import Labels, Simulator
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Crowd:
+    """A simulated crowd's labels, with the truth and what each worker is like. `aw.simulate` makes one.
+
+    Parameters
+    ----------
+    kind_spec : Kind
+        The kind of label.
+    frame : DataFrame
+        Columns task, worker and label.
+    tasks : DataFrame or None
+        What the workers saw, for the kinds that have a source.
+    truth : Series
+        The right label, by task.
+    skills : Series
+        By worker, from 0 to 1; 0 for those who do not aim at the truth.
+    habits : Series
+        By worker: "honest", "spammer", "constant", "copier", "copied", "colluder", or a blind spot.
+    copied : Series
+        By copier: the worker whom they copy.
+
+    Attributes
+    ----------
+    data : Annotations
+        The labels and sources, ready for `aw.explore` or any estimator.
+    kind : str
+        The name of the kind.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate("category", n_workers=10, spammers=0.2)
+    >>> crowd.skills[crowd.habits == "spammer"].tolist()
+    [0.0, 0.0]
+    """
+
     kind_spec: Kind
     frame: pd.DataFrame
-    """Columns task, worker, label."""
     tasks: pd.DataFrame | None
-    """What the workers saw, for the kinds that have a source."""
     truth: pd.Series
     skills: pd.Series
-    """By worker, from 0 to 1; 0 for those who do not aim at the truth."""
     habits: pd.Series
-    """By worker: "honest", "spammer", "constant", "copier", "copied", "colluder", or a blind spot."""
     copied: pd.Series
-    """By copier: the worker whom they copy."""
 
     @property
     def kind(self) -> str:
@@ -66,7 +95,7 @@ def _ids(name: str, count: int) -> pd.Index:
 
 def assemble(
     kind: str,
-    world: World,
+    simulator: Simulator,
     task: IntArray,
     worker: IntArray,
     labels: Labels,
@@ -75,18 +104,18 @@ def assemble(
     copied: dict[int, int] | None = None,
 ) -> Crowd:
     """Names the tasks and workers. Those that chance left without a label are left out."""
-    tasks, workers = _ids("task", len(world.truth)), _ids("worker", len(skills))
+    tasks, workers = _ids("task", len(simulator.truth)), _ids("worker", len(skills))
     labelled = np.bincount(task, minlength=len(tasks)) > 0
     active = np.bincount(worker, minlength=len(workers)) > 0
     column = labels if isinstance(labels, np.ndarray) else object_array(labels)
     frame = pd.DataFrame({"task": tasks.take(task), "worker": workers.take(worker), "label": column})
-    sources = pd.DataFrame({"task": tasks, **world.sources})[labelled].reset_index(drop=True)
+    sources = pd.DataFrame({"task": tasks, **simulator.sources})[labelled].reset_index(drop=True)
     pairs = {workers[copier]: workers[source] for copier, source in (copied or {}).items() if active[copier]}
     return Crowd(
-        kind_spec=world.kind_spec or get_kind(kind),
+        kind_spec=simulator.kind_spec or get_kind(kind),
         frame=frame.infer_objects(),
-        tasks=sources if world.sources else None,
-        truth=pd.Series(object_array(world.truth), index=tasks, name="label")[labelled].infer_objects(),
+        tasks=sources if simulator.sources else None,
+        truth=pd.Series(object_array(simulator.truth), index=tasks, name="label")[labelled].infer_objects(),
         skills=pd.Series(skills, index=workers, name="skill")[active],
         habits=pd.Series(habits or "honest", index=workers, name="habit")[active],
         copied=pd.Series(pairs, name="copied", dtype=object).rename_axis("worker").sort_index(),

@@ -4,7 +4,7 @@ import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.simulate.phrasebook import MONTHS, STORIES, TIMES, Phrase
-from annowidgets.simulate.world import Labels, World
+from annowidgets.simulate.simulator import Labels, Simulator
 
 SPANISH, RIGHT, WORD_FOR_WORD = 0, 1, -1
 
@@ -14,7 +14,7 @@ def _sentence(phrases: list[str]) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-class TextWorld(World):
+class TextSimulator(Simulator):
     """Careless workers translate loosely, mistype and drop words. Colluders go word for word."""
 
     def __init__(self, n_tasks: int, rng: np.random.Generator) -> None:

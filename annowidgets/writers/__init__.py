@@ -78,10 +78,33 @@ def to_bytes(model: Any, format: str = "csv", table: str = "answers") -> bytes:
 def write(
     model: Any, path: str | os.PathLike[str], table: str = "answers", format: str | None = None
 ) -> Path:
-    """Writes a fitted model's "answers", "workers" or "annotations". A failed write leaves the old file.
+    """Writes a fitted model's results to a file. A failed write leaves the old file as it was.
 
-    `format` is "csv", "tsv", "excel", "parquet", "jsonl" or, for answers, "label-studio", "conll" or "coco".
-    By default the path's ending decides: .json is Label Studio's format, and .coco.json is COCO.
+    Parameters
+    ----------
+    model : Estimator or Review
+        A fitted model, or a review's current one.
+    path : path
+        The file to write, in a folder that exists.
+    table : {"answers", "workers", "annotations"}, default "answers"
+        A row for each task, worker or label.
+    format : str, optional
+        "csv", "tsv", "excel", "parquet" or "jsonl"; for answers also "label-studio", "conll" or "coco".
+        By default the path's ending decides: .json is Label Studio's format, and .coco.json is COCO.
+
+    Returns
+    -------
+    Path
+        The file that was written.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> frame = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["cat", "cat", "cat", "dog"]}
+    >>> path = aw.write(aw.MajorityVote().fit(frame), "answers.csv")
+    >>> print(path.read_text())
+    task,label,source,confidence,difficulty,tie,n_labels
+    1,cat,model,...
     """
     model = fitted_model(model)
     chosen = choose_format(model.data_.kind_spec, table, format, check_destination(path))

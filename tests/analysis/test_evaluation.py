@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import pearsonr, ttest_rel
 
 import annowidgets as aw
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 from benchmarks.shared import load_gold, load_table, set_folder
 
 
@@ -50,7 +50,7 @@ def test_the_correlation_and_the_paired_test_equal_scipys():
     assert table.loc["SAD", "score_all"] == pytest.approx(pearsonr(-labels["error"], true_scores(labels))[0])
 
 
-@pytest.mark.parametrize("kind", WORLDS)
+@pytest.mark.parametrize("kind", SIMULATORS)
 def test_no_pick_beats_the_best_pick_and_ready_answers_are_scored(kind):
     table = aw.evaluate(crowd(kind).data, crowd(kind).truth, {"SAD": "sad", "truth": crowd(kind).truth})
     assert table["score"].iloc[[0, 1, 3, 2]].is_monotonic_increasing

@@ -7,7 +7,7 @@ import pytest
 import annowidgets as aw
 from annowidgets.analysis import copying
 from annowidgets.distances.label_distances import LabelDistances
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 
 FLAG_FOR = {"spammer": "random", "constant": "constant", "copier": "copying", "copied": "copying"}
 
@@ -21,7 +21,7 @@ def flags_of(data, **options):
     return aw.flag_workers(aw.SAD(**options).fit(data))
 
 
-@pytest.mark.parametrize("kind", WORLDS)
+@pytest.mark.parametrize("kind", SIMULATORS)
 def test_planted_workers_are_flagged_and_nobody_else(kind):
     crowd = planted(kind)
     flags = flags_of(crowd.data).set_index("worker")

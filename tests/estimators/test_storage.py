@@ -11,7 +11,7 @@ from nltk import Tree
 
 import annowidgets as aw
 from annowidgets.estimators.registry import BUILT_IN, make_model
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 
 RESULTS = (
     "labels_", "skills_", "tasks_", "workers_", "annotations_", "loss_history_", "notes_", "probas_",
@@ -72,7 +72,7 @@ def npy(array):
 @pytest.mark.parametrize(
     ("model", "kind"),
     [
-        *((aw.MAS(inference="em", merge=True), kind) for kind in WORLDS),
+        *((aw.MAS(inference="em", merge=True), kind) for kind in SIMULATORS),
         *((model(), "text") for model in (aw.SAD, aw.BAU, aw.RandomUser, aw.ZenCrowd)),
         *(
             (model(), kind)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import annowidgets as aw
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 from annowidgets.simulate.news import ENTITY_TYPES
 
 MIXED = {"spammers": 0.1, "constant": 0.05, "copiers": 0.1, "colluders": 0.15}
@@ -16,7 +16,7 @@ def errors(crowd):
     return pd.Series(kind.pair_distances(labels, np.arange(n), np.arange(n) + n))
 
 
-@pytest.mark.parametrize("kind", WORLDS)
+@pytest.mark.parametrize("kind", SIMULATORS)
 def test_labels_are_valid_as_they_stand(kind):
     crowd = aw.simulate(kind, n_tasks=40, **MIXED)
     assert crowd.data.kind == kind
@@ -27,7 +27,7 @@ def test_labels_are_valid_as_they_stand(kind):
     }  # fmt: skip
 
 
-@pytest.mark.parametrize("kind", WORLDS)
+@pytest.mark.parametrize("kind", SIMULATORS)
 def test_the_seed_fixes_the_crowd_and_the_workers_leave_the_tasks_alone(kind):
     crowd = aw.simulate.crowd(kind, n_tasks=20, **MIXED)
     pd.testing.assert_frame_equal(crowd.frame, aw.simulate(kind, n_tasks=20, **MIXED).frame)
@@ -35,14 +35,14 @@ def test_the_seed_fixes_the_crowd_and_the_workers_leave_the_tasks_alone(kind):
     assert crowd.truth.tolist() != aw.simulate(kind, n_tasks=20, random_state=1).truth.tolist()
 
 
-@pytest.mark.parametrize("kind", WORLDS)
+@pytest.mark.parametrize("kind", SIMULATORS)
 def test_true_skill_shows_in_the_labels(kind):
     crowd = aw.simulate(kind, n_tasks=300, spammers=0.1, skill_spread=0.2)
     by_worker = errors(crowd).groupby(crowd.frame["worker"]).mean()
     assert by_worker.corr(crowd.skills) < -0.85
 
 
-@pytest.mark.parametrize("kind", WORLDS)
+@pytest.mark.parametrize("kind", SIMULATORS)
 def test_colluders_agree_on_wrong_answers(kind):
     crowd = aw.simulate(kind, n_tasks=80, n_workers=2, labels_per_task=2, colluders=1.0)
     rows = np.arange(0, 160, 2)

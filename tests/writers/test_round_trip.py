@@ -9,12 +9,15 @@ import pytest
 import annowidgets as aw
 from annowidgets.data.gold import match_gold
 from annowidgets.readers import read_gold
-from annowidgets.simulate.crowds import WORLDS
+from annowidgets.simulate.crowds import SIMULATORS
 from annowidgets.writers import formats_for
 
 # Spans go to CoNLL as tags, which is not the same kind.
 CASES = [
-    (kind, form) for kind in WORLDS for form in formats_for(kind) if (kind, form.name) != ("spans", "conll")
+    (kind, form)
+    for kind in SIMULATORS
+    for form in formats_for(kind)
+    if (kind, form.name) != ("spans", "conll")
 ]
 
 

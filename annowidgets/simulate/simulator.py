@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Labels = Sequence[Any] | ObjectArray
 
 
-class World(ABC):
+class Simulator(ABC):
     """Each method answers the given tasks. `error` runs from 0 (flawless) to 1 (no care at all)."""
 
     blind_spots: ClassVar[tuple[str, ...]] = ()
@@ -57,4 +57,4 @@ class World(ABC):
 
 
 MISS_RATE = 0.85
-"""How often a blind spot strikes where it can."""
+"""How often a worker fails where their blind spot applies."""
