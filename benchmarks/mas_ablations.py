@@ -169,7 +169,7 @@ ABLATIONS = [
     ("Worker's record", off(record_share=0, record_prior_tasks=NEVER, most_robustness=0), [PICKS, GOLD]),
     ("Learning the record's share", off(record_prior_tasks=NEVER), [PICKS, GOLD]),
     ("Outlying labels", off(most_robustness=0), [PICKS, GOLD, MERGES]),
-    ("Two labels", off(most_pair_share=0.0), [PICKS, GOLD]),
+    ("Two labels", off(settle_pairs=False), [PICKS, GOLD]),
     ("Gold level", off(gold_prior_labels=NEVER), [GOLD, FIVE_GOLD]),
     ("Gold weight", off(most_gold_weight=1), [GOLD, FIVE_GOLD]),
     ("Gold trust", off(most_gold_share=0), [GOLD, FIVE_GOLD]),

@@ -36,9 +36,8 @@ class AgreementStatistics:
     """The standard deviation of the tasks' log difficulty, less what chance explains."""
     two_label_share: float
     """Of the labels that have a peer, those that have only one."""
-    apart: FloatArray
-    """By worker: the sum of half the squared distances, in units, over the pairs where they differ."""
-    n_apart: FloatArray
+    usual_distance: FloatArray
+    """By worker: the root of half their mean squared distance, in units, to the labels that differ."""
     dissent: FloatArray
     """By worker: how much farther from their peers than the others on the same tasks, in units."""
 
@@ -94,6 +93,7 @@ def agreement_statistics(
     spread = total(_task_sums, unit, discount)
     n_tasks = max(spread.n_tasks, 1)
     variance = (spread.log_squares - spread.logs**2 / n_tasks - spread.chance) / n_tasks
+    prior, typical = tuning.prior_pairs, (spread.apart.sum() + 1) / (spread.n_apart.sum() + 1)
     return AgreementStatistics(
         tuning=tuning,
         unit=unit,
@@ -106,8 +106,7 @@ def agreement_statistics(
         level=spread.level / n_tasks or 1.0,
         task_scale=max(variance, 0.1) ** 0.5 / 2,
         two_label_share=spread.n_two / max(spread.n_checked, 1),
-        apart=spread.apart,
-        n_apart=spread.n_apart,
+        usual_distance=np.sqrt((spread.apart + prior * typical) / (spread.n_apart + prior)),
         dissent=spread.dissent / (spread.n_labels + 1),
     )
 

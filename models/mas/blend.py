@@ -38,7 +38,8 @@ def blended_error(
     ):
         squared = squared * _towards_mode(part, parameters, radii, robustness)
     error = (1 - record_share) * np.sqrt(squared) + record_share * record
-    return _settle_pairs(part, parameters, error) if (layout.n_voters == 2).any() else error
+    has_pairs = tuning.settle_pairs and (layout.n_voters == 2).any()
+    return _settle_pairs(part, parameters, error) if has_pairs else error
 
 
 def learn_record_share(total: Total, parameters: MASParameters, sums: WorkerSums) -> float:
@@ -82,13 +83,10 @@ def _settle_pairs(part: Evidence, parameters: MASParameters, error: FloatArray) 
     """Two labels cannot say which is wrong. Where most tasks have two, γ rests on little but itself,
     and how far each worker usually is from others is the safer guide."""
     statistics, layout = parameters.statistics, part.layout
-    typical = (statistics.apart.sum() + 1) / (statistics.n_apart.sum() + 1)
-    plain = np.sqrt(
-        (statistics.apart + statistics.tuning.prior_pairs * typical)
-        / (statistics.n_apart + statistics.tuning.prior_pairs)
-    )[layout.worker]
+    plain = statistics.usual_distance[layout.worker]
     plain *= (layout.task_mean(error) / layout.task_mean(plain))[layout.task]
-    share = min(statistics.two_label_share, statistics.tuning.most_pair_share) * (layout.n_peers == 1)
+    # That guide ignores difficulty, which adds 4Ψ² to the variance, 2, of a pair's log squared distance.
+    share = min(statistics.two_label_share, 1 / (1 + 2 * statistics.task_scale**2)) * (layout.n_peers == 1)
     if parameters.gold is not None:
         share /= 1 + 2 * layout.task_mean(parameters.gold.count[layout.worker])[layout.task]
     return error ** (1 - share) * plain**share

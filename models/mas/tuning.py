@@ -22,9 +22,10 @@ class MASTuning:
     steady_record_share: float = 0.28
     """The record share below which they start to."""
 
-    most_pair_share: float = 0.9
-    """The largest part that workers' plain distances to others take in deciding between two labels."""
+    settle_pairs: bool = True
+    """Whether workers' usual distances to others help to decide between two labels."""
     prior_pairs: float = 3
+    """Shrinks each worker's usual distance towards the crowd's."""
 
     gold_prior_labels: float = 2
     """Gold distances are brought to their task's own level, shrunk by this many labels of the usual level."""
