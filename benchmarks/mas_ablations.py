@@ -2,6 +2,7 @@
 
 A gain in picks or merges is in points (hundredths) of the gap between a random pick and the best pick.
 A gain in confidence is the fall in its squared error against the answer's true score, in thousandths.
+A gain in skills is in hundredths of their rank correlation with the workers' true distances from gold.
 Each figure is the mean over a group's sets, with its standard error over tasks and random draws. The thinned
 copies are of `speech_clean` and the six sets but `urdu`, in five draws. The simulated crowds are one of each
 of eight kinds, in three draws: with spammers and copiers, or with a colluding majority. Gold is drawn at
@@ -116,6 +117,14 @@ def gold_distances(labels: Labels, trial: Trial, seed: int) -> np.ndarray:
     return to_gold
 
 
+def rank_agreement(labels: Labels, worker_error: np.ndarray) -> pd.Series:
+    """By worker. Its mean is 100 × Spearman's correlation with how they truly compare on their tasks."""
+    layout = labels.coded.layout
+    true = pd.Series(layout.centred(labels.evidence.to_gold)).groupby(layout.worker).mean().dropna()
+    apart = true.rank(pct=True) - pd.Series(worker_error)[true.index].rank(pct=True)
+    return (100 - 600 * apart**2).set_axis(labels.coded.workers[true.index])
+
+
 @cache
 def outcome(labels: Labels, trial: Trial, seed: int) -> pd.Series:
     """By task that was not given as gold; higher is better."""
@@ -123,6 +132,8 @@ def outcome(labels: Labels, trial: Trial, seed: int) -> pd.Series:
     total, layout, kind = total_of(evidence), evidence.layout, labels.distances.kind
     *_, fit = closed_form.fit_em(total, without_gold(labels, trial.tuning, trial.task_scale), trial.gold > 0)
     scores = closed_form.score(evidence, fit, closed_form.calibration_of(total, fit))
+    if trial.measure == "skills":
+        return rank_agreement(labels, closed_form.worker_errors(fit))
     row, _ = pick(layout, scores.error, labels.coded.label)
     found = labels.true.to_numpy()[row]
     merger = labels.distances.derived(Merger.after_trial) if trial.measure == "merges" else None
@@ -170,9 +181,9 @@ ABLATIONS = [
     ("Learning the record's share", off(record_prior_tasks=NEVER), [PICKS, GOLD]),
     ("Outlying labels", off(most_robustness=0), [PICKS, GOLD, MERGES]),
     ("Two labels", off(settle_pairs=False), [PICKS, GOLD]),
-    ("Gold level", off(gold_prior_labels=NEVER), [GOLD, FIVE_GOLD]),
+    ("Gold level", off(level_prior_labels=None), [GOLD, Trial("skills", 0.1)]),
     ("Gold weight", off(most_gold_weight=1), [GOLD, FIVE_GOLD]),
-    ("Gold trust", off(most_gold_share=0), [GOLD, FIVE_GOLD]),
+    ("Gold trust", off(overruling_share=0.0), [GOLD, FIVE_GOLD]),
     ("Dissent in gold trust", off(dissent_prior_labels=NEVER), [GOLD, FIVE_GOLD]),
     ("Saturation", off(saturation=0), [CONFIDENCE]),
     ("Confidence line", off(line_noise=NEVER), [Trial("confidence", 0.1)]),

@@ -122,7 +122,7 @@ class DistanceEstimator(Estimator):
 
 def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
     """What to tell the user when gold has overruled agreement."""
-    if fit.gold_trust is None or fit.gold_share < 0.5:
+    if fit.gold_trust is None or not fit.gold_share:
         return ()
     found = (
         "Gold and agreement point opposite ways: the workers who agree most are farthest from the gold."

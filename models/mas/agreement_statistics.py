@@ -46,6 +46,10 @@ class AgreementStatistics:
         """The score that a radius of one unit is expected to cost."""
         return self.stretch * self.unit / self.scale
 
+    def in_units(self, distances: FloatArray) -> FloatArray:
+        """Rounded as in `Evidence.scaled`."""
+        return np.round(distances / self.unit, 6)
+
     def of(self, part: Evidence) -> Scaled:
         return part.scaled(self.unit, self.discount)
 

@@ -85,10 +85,12 @@ def gold_squares(part: Evidence, statistics: AgreementStatistics, gold: GoldTerm
     """
     marked = part.gold_part
     layout = marked.layout
-    squares = np.round(marked.to_gold / statistics.unit, 6) ** 2 + FLOOR
+    squares = statistics.in_units(marked.to_gold) ** 2 + FLOOR
+    if (prior := statistics.tuning.level_prior_labels) is None:
+        return squares
     level = np.where(layout.n_voters > 1, statistics.of(marked).level, statistics.level)
-    crowd = layout.n_voters * level + statistics.tuning.gold_prior_labels * statistics.level
-    own = layout.by_task(layout.vote * squares) + statistics.tuning.gold_prior_labels * gold.level
+    crowd = layout.n_voters * level + prior * statistics.level
+    own = layout.by_task(layout.vote * squares) + prior * gold.level
     return squares * (crowd / own)[layout.task]
 
 

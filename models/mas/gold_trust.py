@@ -1,9 +1,13 @@
-"""What gold says about agreement: how far to trust it, and whom to believe where it misleads."""
+"""What gold says about agreement: how far to trust it, and whom to believe where it misleads.
+
+On each gold task, agreement's errors have a correlation r with the labels' distances from gold. Each r is
+taken to be normal around the data set's own correlation ρ, which has a normal prior. The posterior mean of ρ
+sets the weight of gold labels, and decides whether gold overrules agreement.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Sums
@@ -11,11 +15,6 @@ from annowidgets.models.mas.agreement_statistics import FLOOR, AgreementStatisti
 from annowidgets.models.mas.em import GoldTerms
 from annowidgets.models.mas.evidence import Evidence
 
-_LOG_ODDS_SOUND = 4.0
-"""That the crowd's majority is right, before any gold: too much for any single mark to overturn."""
-_LOG_ODDS_A_TASK = 1.5
-_USEFUL_CORRELATION = 0.1
-_CLEAR_PREFERENCE = 0.15
 _PRIOR_LABELS = 0.5
 
 
@@ -27,12 +26,9 @@ class GoldSums(Sums):
     distances: FloatArray
     """By worker: their summed distance from gold, in units."""
     squares: float
-    correlation: float
-    """Within each task, of agreement's errors with the distances from gold; summed by `strength`."""
-    strength: float
-    majority_correlation: float
-    """The same for tasks with three workers or more, as fewer have no majority to overrule."""
-    majority_strength: float
+    correlation: FloatArray
+    """Summed by precision: over all tasks, and over those with a majority to overrule, of three or more."""
+    precision: FloatArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +36,14 @@ class MASGoldTrust:
     sums: GoldSums
     terms: GoldTerms
     gold_share: float
-    """From 0 to 1: how far the workers' distances from gold replace agreement."""
+    """How far the workers' distances from gold replace agreement: 0, unless gold overrules it."""
     expected: FloatArray
     """By worker: the distance from gold that their dissent alone suggests."""
 
     @property
     def opposed(self) -> bool:
         """Whether the labels that agree most lie farthest from gold."""
-        return self.gold_share > 0.5 and self.sums.majority_correlation < 0
+        return bool(self.sums.correlation[1] < 0)
 
     @property
     def worker_error(self) -> FloatArray:
@@ -56,60 +52,47 @@ class MASGoldTrust:
     def held_out_error(self, marked: Evidence, statistics: AgreementStatistics) -> FloatArray:
         """For each label of these gold tasks, its worker's error on the other gold tasks."""
         layout, worker = marked.layout, marked.layout.worker
-        own = layout.with_repeats(layout.vote * _to_gold(marked, statistics))
+        own = layout.with_repeats(layout.vote * statistics.in_units(marked.to_gold))
         return _shrunk(self.sums.distances[worker] - own, self.sums.count[worker] - 1, self.expected[worker])
 
 
 def compare_with_gold(marked: Evidence, statistics: AgreementStatistics, error: FloatArray) -> GoldSums:
     """`marked` holds only gold tasks; `error` is what agreement alone made of their labels."""
-    layout, to_gold = marked.layout, _to_gold(marked, statistics)
-    # Closeness, not error: what matters is whom agreement prefers, not how bad it finds the worst.
-    closeness = 1 / (error + FLOOR)
-    preference = closeness / layout.task_mean(closeness)[layout.task] - 1
-    merit = -layout.centred(to_gold)
-    clarity, spread = np.sqrt(layout.task_mean(preference**2)), np.sqrt(layout.task_mean(merit**2))
-    correlation = layout.task_mean(preference * merit) / np.maximum(clarity * spread, 1e-12)
-    strength = np.sqrt(layout.n_voters - 1).clip(max=2) * np.minimum(clarity / _CLEAR_PREFERENCE, 1)
-    strength *= np.minimum(spread / 0.1, 1)
-    majority = strength * (layout.n_voters > 2)
+    layout, to_gold = marked.layout, statistics.in_units(marked.to_gold)
+    centred = layout.centred(error), layout.centred(to_gold)
+    variances = np.array([layout.task_mean(values**2) for values in centred])
+    correlation = layout.task_mean(centred[0] * centred[1]) / np.sqrt(variances.prod(0) + 1e-24)
+    # Among n labels, chance alone gives r a variance of 1 / (n − 1).
+    freedom = layout.n_voters - 1
+    precision = freedom / (1 + statistics.tuning.correlation_variance * freedom)
+    # A task says nothing if agreement, or gold, finds its labels all alike.
+    precision = precision * (variances / (variances + FLOOR)).prod(0) * np.array([freedom > 0, freedom > 1])
     return GoldSums(
         n_tasks=float(layout.n_tasks),
         count=layout.by_worker(layout.vote),
         distances=layout.by_worker(layout.vote * to_gold),
         squares=float((layout.vote * (to_gold**2 + FLOOR)).sum()),
-        correlation=float((strength * correlation).sum()),
-        strength=float(strength.sum()),
-        majority_correlation=float((majority * correlation).sum()),
-        majority_strength=float(majority.sum()),
+        correlation=precision @ correlation,
+        precision=precision.sum(1),
     )
 
 
 def estimate_gold_trust(sums: GoldSums, statistics: AgreementStatistics) -> MASGoldTrust:
-    support = sums.majority_correlation - _USEFUL_CORRELATION * sums.majority_strength
-    misled = float(expit(-_LOG_ODDS_SOUND - _LOG_ODDS_A_TASK * support))
-    # The less agreement foretells gold, the more a gold label counts beside it.
-    correlation = (sums.correlation + 2 * 0.7) / (sums.strength + 2)
-    n_labels = float(sums.count.sum())
-    terms = GoldTerms(
-        min(max((0.7 / max(correlation, 0.42)) ** 3, 1.0), statistics.tuning.most_gold_weight),
-        sums.squares / n_labels,
-        sums.count,
-    )
+    tuning, n_labels = statistics.tuning, float(sums.count.sum())
+    prior = tuning.prior_precision
+    overall, of_majorities = (sums.correlation + prior * tuning.prior_correlation) / (sums.precision + prior)
+    # Agreement explains ρ² of the variance of the distances from gold. Only gold shows the rest.
+    explained = max(float(overall), 1e-3) ** 2
+    weight = float(np.clip((1 - explained) / explained, 1, tuning.most_gold_weight))
+    share = tuning.overruling_share * bool(of_majorities < tuning.useful_correlation)
 
     # Workers without gold are judged by those with it who dissent as much as they do.
     mean = float(sums.distances.sum()) / n_labels
     dissent = statistics.dissent - np.average(statistics.dissent, weights=sums.count)
     slope = (dissent * sums.distances).sum() / ((dissent**2 * sums.count).sum() + 1e-9)
-    expected = np.maximum(
-        mean + slope * n_labels / (n_labels + statistics.tuning.dissent_prior_labels) * dissent, mean / 10
-    )
-    return MASGoldTrust(
-        sums, terms, float(np.clip((misled - 0.35) / 0.4, 0, statistics.tuning.most_gold_share)), expected
-    )
-
-
-def _to_gold(marked: Evidence, statistics: AgreementStatistics) -> FloatArray:
-    return np.round(marked.to_gold / statistics.unit, 6)
+    slope *= n_labels / (n_labels + tuning.dissent_prior_labels)
+    terms = GoldTerms(weight, sums.squares / n_labels, sums.count)
+    return MASGoldTrust(sums, terms, share, np.maximum(mean + slope * dissent, mean / 10))
 
 
 def _shrunk(distances: FloatArray, count: FloatArray, expected: FloatArray) -> FloatArray:

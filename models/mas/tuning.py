@@ -27,13 +27,22 @@ class MASTuning:
     prior_pairs: float = 3
     """Shrinks each worker's usual distance towards the crowd's."""
 
-    gold_prior_labels: float = 2
-    """Gold distances are brought to their task's own level, shrunk by this many labels of the usual level."""
+    level_prior_labels: float | None = 2
+    """Gold distances are brought to the level of their task's own, shrunk by this many labels of the usual
+    level. None leaves them as they are."""
+
+    prior_correlation: float = 0.7
+    """The prior mean of ρ, the correlation of agreement's errors with distances from gold."""
+    prior_precision: float = 3.7
+    """Just enough that no single task, whose precision stays under 2, brings ρ below the useful."""
+    correlation_variance: float = 0.5
+    """How much tasks differ in their correlation, beyond chance."""
     most_gold_weight: float = 5
     """How many ordinary labels a gold label can count for."""
-
-    most_gold_share: float = 0.98
-    """How far workers' distances from gold can replace agreement."""
+    useful_correlation: float = 0.1
+    """Below this ρ, gold overrules agreement."""
+    overruling_share: float = 0.98
+    """How far workers' distances from gold then replace agreement, which is left to break ties."""
     dissent_prior_labels: float = 5
     """Shrinks the slope of workers' distances from gold on their dissent."""
 
