@@ -155,9 +155,11 @@ def _encoding_of(data: bytes) -> str | None:
     wide = data.count(0, 0, 200) > len(data[:200]) / 4  # UTF-16's zero bytes would be valid UTF-8 too.
     unmarked = ["utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
     # The library's measure of disorder is made for prose, and would turn down sound tables and emoji.
+    # Here it only ranks the byte orders, for which a short sample does; all the bytes are still checked.
     matches = charset_normalizer.from_bytes(
         data,
         steps=1,
+        chunk_size=64,
         threshold=math.inf,
         cp_isolation=["utf_16", "utf_32", *unmarked],
         preemptive_behaviour=False,
