@@ -163,9 +163,9 @@ def gain(draws: list[Labels], whole: Trial, ablated: Trial) -> tuple[float, floa
 
 
 def gains(whole: Trial, ablated: Trial) -> Iterator[str]:
-    for sets in GROUPS.values():
+    for group, sets in GROUPS.items():
         means, variances = np.transpose([gain(draws, whole, ablated) for draws in sets()])
-        yield f"{round(means.mean(), 1) + 0:+.1f} ± {variances.sum() ** 0.5 / len(means):.1f}"
+        yield f"{group} {round(means.mean(), 1) + 0:+.1f} ± {variances.sum() ** 0.5 / len(means):.1f}"
 
 
 def off(**values: Any) -> dict[str, Any]:
@@ -200,7 +200,6 @@ def described(trial: Trial) -> str:
 
 
 def run() -> Iterator[Figure]:
-    yield Figure("Groups", "; ".join(GROUPS))
     for name, change, trials in ABLATIONS:
         for trial in trials:
             yield Figure(f"{name}: {described(trial)}", "; ".join(gains(trial, replace(trial, **change))))

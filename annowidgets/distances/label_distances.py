@@ -15,6 +15,7 @@ from annowidgets.distances.comparing import MOST_PAIRS, BadPairError, Comparer, 
 from annowidgets.distances.spreading import job_count
 from annowidgets.errors import DistanceError
 from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.ragged import owners, ranges
 from annowidgets.models.mas.evidence import Evidence
 
 Derived = TypeVar("Derived")
@@ -126,11 +127,9 @@ class LabelDistances:
         """`to_label` for many tasks in one batch, which is far quicker."""
         keys = {task: (task, self.kind.key(label)) for task, label in labels.items()}
         if new := [task for task, key in keys.items() if key not in self._to_label]:
-            layout = self.data.coded.layout
-            rows = [np.arange(layout.starts[task], layout.starts[task + 1]) for task in new]
-            sizes = [len(own) for own in rows]
-            which = np.repeat(np.arange(len(new)), sizes)
-            found = self.rows_to(np.concatenate(rows), [labels[task] for task in new], which)
+            starts, tasks = self.data.coded.layout.starts, np.array(new)
+            sizes = starts[tasks + 1] - starts[tasks]
+            found = self.rows_to(ranges(starts[tasks], sizes), [labels[task] for task in new], owners(sizes))
             for task, values in zip(new, np.split(found, np.cumsum(sizes)[:-1]), strict=True):
                 self._to_label[keys[task]] = values
         return {task: self._to_label[key] for task, key in keys.items()}
@@ -150,27 +149,20 @@ class LabelDistances:
 
     def between(self, task: int, a: Any, b: Any) -> float:
         """Between two labels for this task that need not be any worker's."""
-        if self.kind.key(a) == self.kind.key(b):
-            return 0.0
+        differ = self.kind.key(a) != self.kind.key(b)
         try:
-            return float(self._compare(object_array([a, b]), np.array([0]), np.array([1]))[0])
+            return float(self._compare(object_array([a, b]), np.array([0]), np.array([int(differ)]))[0])
         except BadPairError as bad:
             raise self._error(bad, task, "one answer", "another") from bad.__cause__
 
-    def matrix(self, task: int, extra_labels: Sequence[Any] = ()) -> FloatArray:
-        """Square: the task's rows, then the extra labels. No other task is computed."""
+    def matrix(self, task: int) -> FloatArray:
+        """Square, between the task's rows. No other task is computed."""
         layout = self.data.coded.layout
         rows, (first, last) = layout.rows(task), layout.pair_starts[task : task + 2]
-        n = rows.stop - rows.start
-        upper = np.triu_indices(n, 1)
-        square = np.zeros((n + len(extra_labels),) * 2)
-        if self._pairs is not None and last <= self._done:
-            square[upper] = self._pairs[first:last]
-        else:
-            square[upper] = self.rows(upper[0] + rows.start, upper[1] + rows.start)
-        for at, label in enumerate(extra_labels):
-            square[:n, n + at] = self.to_label(task, label)
-            square[n : n + at, n + at] = [self.between(task, other, label) for other in extra_labels[:at]]
+        square = np.zeros((rows.stop - rows.start,) * 2)
+        left, right = np.triu_indices(len(square), 1)
+        known = None if self._pairs is None or last > self._done else self._pairs[first:last]
+        square[left, right] = self.rows(left + rows.start, right + rows.start) if known is None else known
         return square + square.T
 
     def _worker(self, row: int) -> str:

@@ -50,32 +50,18 @@ class DistanceInputs:
             exact = rows.start + np.flatnonzero(scores.error[rows] == 0)
             given = (at for at in exact if key(coded.distinct[coded.label[at]]) == key(answer[task]))
             row[task] = next(given, -1)
-        return Estimates(
-            error=scores.error,
-            answer=answer,
-            answer_row=row,
-            confidence=confidence,
-            difficulty=scores.difficulty,
-            tie=tie & ~is_gold,
-            is_gold=is_gold,
-            skill=skills.skill,
-            skill_low=skills.low,
-            skill_high=skills.high,
-            loss_history=loss_history,
-            notes=notes,
-        )
+        by_task = answer, row, confidence, scores.difficulty, tie & ~is_gold, is_gold
+        return Estimates(scores.error, *by_task, skills.skill, skills.low, skills.high, loss_history, notes)
 
 
 def distance_inputs(distances: LabelDistances, gold: Gold) -> DistanceInputs:
-    return DistanceInputs(
-        distances.data, gold, distances, distances.evidence(gold), distances.derived(_agreement_statistics)
-    )
+    evidence = distances.evidence(gold)
+    return DistanceInputs(distances.data, gold, distances, evidence, distances.derived(_statistics))
 
 
-def _agreement_statistics(distances: LabelDistances) -> AgreementStatistics:
-    return agreement_statistics(
-        total_of(distances.evidence(Gold())), distances.ceiling, distances.is_score, MASTuning()
-    )
+def _statistics(distances: LabelDistances) -> AgreementStatistics:
+    total = total_of(distances.evidence(Gold()))
+    return agreement_statistics(total, distances.ceiling, distances.is_score, MASTuning())
 
 
 class DistanceEstimator(Estimator):
@@ -109,28 +95,22 @@ class DistanceEstimator(Estimator):
     def _concluded(
         self, inputs: DistanceInputs, estimates: Estimates, weights: FloatArray, **more: Any
     ) -> Self:
-        return self._fitted(
-            inputs.data,
-            inputs.gold,
-            estimates.with_partial_gold(inputs.data, inputs.gold),
-            distances_=inputs.distances,
-            weights_=weights,
-            distance_scale_=inputs.statistics.scale,
-            **more,
-        )
+        more.update(distances_=inputs.distances, weights_=weights, distance_scale_=inputs.statistics.scale)
+        estimates = estimates.with_partial_gold(inputs.data, inputs.gold)
+        return self._fitted(inputs.data, inputs.gold, estimates, **more)
 
 
 def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
     """What to tell the user when gold has overruled agreement."""
-    if fit.gold_trust is None or not fit.gold_share:
+    if not (trust := fit.gold_trust) or not trust.gold_share:
         return ()
     found = (
         "Gold and agreement point opposite ways: the workers who agree most are farthest from the gold."
-        if fit.gold_trust.opposed
+        if trust.sums.correlation[1] < 0
         else "Agreement says little about who is close to the gold."
     )
     return (
-        f"{found} Workers are now ranked mainly by the {fit.gold_trust.sums.n_tasks:.0f} gold tasks. "
+        f"{found} Workers are now ranked mainly by the {trust.sums.n_tasks:.0f} gold tasks. "
         "If you marked only mistakes, mark a few random tasks too.",
     )
 

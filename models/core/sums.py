@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Any, Protocol, Self, TypeVar
 
 
@@ -13,7 +15,8 @@ class Sums:
         return type(self)(**{name: value + vars(other)[name] for name, value in vars(self).items()})
 
 
-Added = TypeVar("Added", bound=Sums)
+Added = TypeVar("Added")
+"""`Sums`, or anything else that adds up, such as an array."""
 
 
 class Total(Protocol):
@@ -21,10 +24,10 @@ class Total(Protocol):
         """The sum of `function(partition, *arguments)` over all partitions."""
 
 
-def total_of(first: Any, *others: Any) -> Total:
+def total_of(*parts: Any) -> Total:
     """For partitions that are all in this process."""
 
     def total(function: Callable[..., Added], /, *arguments: Any) -> Added:
-        return sum((function(other, *arguments) for other in others), function(first, *arguments))
+        return reduce(add, (function(part, *arguments) for part in parts))
 
     return total

@@ -1,16 +1,15 @@
 """The baselines of the MAS paper: SAD, BAU, a random worker, and ZenCrowd."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit
 
 from annowidgets.models.core.arrays import FloatArray, IntArray
-from annowidgets.models.core.layout import Layout
 from annowidgets.models.mas.agreement_statistics import AgreementStatistics
 from annowidgets.models.mas.confidence import expected_loss, fit_confidence_line, loss_sums
-from annowidgets.models.mas.em import MASParameters, label_radii
+from annowidgets.models.mas.em import equal_workers, label_radii
 from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.scores import Z_90, LabelScores, Skills, as_score
 
@@ -30,27 +29,23 @@ class BaselineFit:
 
 def smallest_average_distance(part: Evidence, statistics: AgreementStatistics) -> BaselineFit:
     """Equation 8. The skills are for the reader only: they play no part in the pick."""
-    layout = part.layout
-    error = np.where(layout.n_peers > 0, part.to_peers / np.maximum(layout.n_peers, 1), statistics.unchecked)
-    _, skills = _worker_means(layout, statistics, part.to_peers, layout.n_peers)
-    return BaselineFit(error, skills, np.ones(layout.n_workers))
+    n_peers = part.layout.n_peers
+    error = np.where(n_peers > 0, part.to_peers / np.maximum(n_peers, 1), statistics.unchecked)
+    return BaselineFit(error, _worker_means(part, statistics, gold=False)[1], np.ones(part.layout.n_workers))
 
 
 def best_available_user(part: Evidence, statistics: AgreementStatistics) -> BaselineFit:
     """Equation 9, with gold as one more worker."""
-    layout, marked = part.layout, ~np.isnan(part.to_gold)
-    summed = part.to_peers + np.nan_to_num(part.to_gold)
-    error, skills = _worker_means(layout, statistics, summed, layout.n_peers + marked)
-    return BaselineFit(error[layout.worker], skills, 1 / ((error / statistics.unit) ** 2 + 0.01))
+    error, skills = _worker_means(part, statistics, gold=True)
+    return BaselineFit(error[part.layout.worker], skills, 1 / ((error / statistics.unit) ** 2 + 0.01))
 
 
 def random_user(part: Evidence, statistics: AgreementStatistics, rng: np.random.Generator) -> BaselineFit:
     """Errors are drawn at random, so that each worker of a task is as likely to win as any other."""
-    layout = part.layout
-    _, skills = _worker_means(layout, statistics, part.to_peers, layout.n_peers)
     # In a race of exponential waits, a worker's repeats together are as quick as another's one label.
-    waits = rng.exponential(size=layout.n_labels) / layout.vote
-    return BaselineFit(statistics.unchecked * waits / (1 + waits), skills, np.ones(layout.n_workers))
+    waits = rng.exponential(size=part.layout.n_labels) / part.layout.vote
+    error = statistics.unchecked * waits / (1 + waits)
+    return replace(smallest_average_distance(part, statistics), error=error)
 
 
 def zencrowd(
@@ -60,8 +55,7 @@ def zencrowd(
 
     The truth, like a mistake, may be any label that occurs in the data; the answer is one that was given.
     """
-    layout = part.layout
-    n_values = max(int(label.max()) + 1, 2)
+    layout, n_values = part.layout, max(int(label.max()) + 1, 2)
     options, option = np.unique(layout.task.astype(np.int64) * n_values + label, return_inverse=True)
     task = options // n_values
     opens = np.searchsorted(task, np.arange(layout.n_tasks))
@@ -78,9 +72,8 @@ def zencrowd(
         total = np.add.reduceat(odds, opens) + (n_values - np.bincount(task)) * np.exp(-top)
         chance = (odds / total[task])[option]
         right = np.where(marked, part.to_gold == 0, chance)
-        by_task = np.where(
-            part.has_gold, layout.by_task(right * vote * weight[layout.worker]), top + np.log(total)
-        )
+        on_gold = layout.by_task(right * vote * weight[layout.worker])
+        by_task = np.where(part.has_gold, on_gold, top + np.log(total))
         wrong = layout.by_worker(layout.vote) * np.log((1 - accuracy) / (n_values - 1))
         prior = 2 * np.log(accuracy) + np.log(1 - accuracy)
         history.append(-float(by_task.sum() + wrong.sum() + prior.sum()))
@@ -96,31 +89,24 @@ def zencrowd(
 def scores_of(part: Evidence, statistics: AgreementStatistics, baseline: BaselineFit) -> LabelScores:
     """Adds what baselines have no model of, confidence and difficulty, from each task's plain centre."""
     layout, rows = part.layout, part.gold_rows
-    radii = label_radii(
-        part, MASParameters(statistics, 1.0, statistics.task_scale, np.zeros(layout.n_workers))
-    )
-    loss = expected_loss(layout, statistics, np.sqrt(radii.squared))
-    calibration = fit_confidence_line(
-        loss_sums(part.gold_part, statistics, baseline.error[rows], loss[rows]), statistics.tuning
-    )
+    radii = label_radii(part, equal_workers(statistics, 1.0, None))
+    loss = expected_loss(part, statistics, np.sqrt(radii.squared))
+    products = loss_sums(part.gold_part, statistics, baseline.error[rows], loss[rows])
     return LabelScores(
         error=np.where(np.isnan(part.to_gold), baseline.error, part.to_gold),
-        confidence=calibration.confidence(loss),
+        confidence=fit_confidence_line(products, statistics).confidence(loss),
         weights=layout.vote * baseline.reliability[layout.worker],
         difficulty=statistics.loss_a_unit * np.sqrt(radii.task_variance),
     )
 
 
-def _worker_means(
-    layout: Layout, statistics: AgreementStatistics, summed: FloatArray, n_compared: FloatArray
-) -> tuple[FloatArray, Skills]:
-    """Each worker's mean distance to others, from each label's sum; and 1 minus it as a skill."""
-    vote, worker = layout.vote, layout.worker
+def _worker_means(part: Evidence, statistics: AgreementStatistics, gold: bool) -> tuple[FloatArray, Skills]:
+    """Each worker's mean distance to others, and to gold if asked; and 1 minus it as a skill."""
+    layout, vote, marked = part.layout, part.layout.vote, gold & ~np.isnan(part.to_gold)
+    summed, n_compared = part.to_peers + np.where(marked, part.to_gold, 0), layout.n_peers + marked
     count, used = layout.by_worker(vote * n_compared), vote * (n_compared > 0)
-    mean = np.where(
-        count > 0, layout.by_worker(vote * summed) / np.maximum(count, 1e-9), statistics.unchecked
-    )
-    deviations = used * (summed / np.maximum(n_compared, 1) - mean[worker]) ** 2
+    mean = np.where(count > 0, layout.by_worker(vote * summed) / count.clip(1e-9), statistics.unchecked)
+    deviations = used * (summed / np.maximum(n_compared, 1) - mean[layout.worker]) ** 2
     n = layout.by_worker(used)
     # Two imagined labels of wide spread keep a short record from having a narrow interval.
     variance = (layout.by_worker(deviations) + statistics.unchecked**2 / 2) / (n + 1) / np.maximum(n, 0.5)

@@ -6,15 +6,9 @@ import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Sums, Total
+from annowidgets.models.mas import em
 from annowidgets.models.mas.agreement_statistics import FLOOR
-from annowidgets.models.mas.em import (
-    LabelRadii,
-    MASParameters,
-    WorkerSums,
-    around_centre,
-    label_radii,
-    log_variance_mode,
-)
+from annowidgets.models.mas.em import LabelRadii, MASParameters, WorkerSums
 from annowidgets.models.mas.evidence import Evidence
 
 
@@ -29,15 +23,12 @@ def blended_error(
     part: Evidence, parameters: MASParameters, sums: WorkerSums, radii: LabelRadii, record_share: float
 ) -> FloatArray:
     """By label, in units."""
-    layout, task, tuning = part.layout, part.layout.task, parameters.statistics.tuning
-    record = np.exp(_record(part, parameters, sums, radii) / 2) * np.sqrt(radii.task_variance)[task]
-    squared = radii.squared
+    layout, tuning = part.layout, parameters.statistics.tuning
+    record = np.exp(_record(part, parameters, sums, radii) / 2) * np.sqrt(radii.task_variance)[layout.task]
     # The less the record foretells, the more a label's own place decides its weight in the centre.
-    if robustness := float(
-        np.clip(4 * (tuning.steady_record_share - record_share), 0, tuning.most_robustness)
-    ):
-        squared = squared * _towards_mode(part, parameters, radii, robustness)
-    error = (1 - record_share) * np.sqrt(squared) + record_share * record
+    power = min(tuning.robustness_rise * (tuning.steady_record_share - record_share), tuning.most_robustness)
+    factor = _outlier_factor(part, parameters, radii, power) if power > 0 else 1
+    error = (1 - record_share) * np.sqrt(radii.squared * factor) + record_share * record
     has_pairs = tuning.settle_pairs and (layout.n_voters == 2).any()
     return _settle_pairs(part, parameters, error) if has_pairs else error
 
@@ -48,11 +39,8 @@ def learn_record_share(total: Total, parameters: MASParameters, sums: WorkerSums
     if not np.trace(fit.gram) > 1e-12:
         return tuning.record_share
     own, record = np.linalg.solve(fit.gram + 1e-6 * np.trace(fit.gram) * np.eye(2), fit.moments).clip(1e-9)
-    share = record / (own + record)
-    return float(
-        (fit.n_tasks * share + tuning.record_prior_tasks * tuning.record_share)
-        / (fit.n_tasks + tuning.record_prior_tasks)
-    )
+    weights = fit.n_tasks, tuning.record_prior_tasks
+    return float(np.average([record / (own + record), tuning.record_share], weights=weights))
 
 
 def _record(part: Evidence, parameters: MASParameters, sums: WorkerSums, radii: LabelRadii) -> FloatArray:
@@ -61,20 +49,18 @@ def _record(part: Evidence, parameters: MASParameters, sums: WorkerSums, radii: 
     own = radii.count * (radii.squared + FLOOR) / radii.task_variance[layout.task]
     count = np.maximum(sums.count[layout.worker] - layout.with_repeats(radii.count), 0)
     squares = (sums.squares[layout.worker] - layout.with_repeats(own)) * (count > 1e-9)
-    return log_variance_mode(squares, count, parameters.mean, parameters.worker_scale)
+    return em.log_variance_mode(squares, count, parameters.mean, parameters.worker_scale)
 
 
-def _towards_mode(
-    part: Evidence, parameters: MASParameters, radii: LabelRadii, robustness: float
-) -> FloatArray:
+def _outlier_factor(part: Evidence, parameters: MASParameters, radii: LabelRadii, power: float) -> FloatArray:
     """By label: the factor on its squared error once outlying labels lose weight, as under heavy tails."""
     statistics, layout = parameters.statistics, part.layout
     weights = _weights(part, parameters) / radii.task_variance[layout.task]
     variance = statistics.of(part).vote / weights
     squares: list[FloatArray] = []
     for _ in range(3):
-        excess = ((squares[-1] + FLOOR) / variance) ** robustness if squares else 1.0
-        squared, _, total = around_centre(part, statistics, weights / excess)
+        excess = ((squares[-1] + FLOOR) / variance) ** power if squares else 1.0
+        squared, _, total = em.around_centre(part, statistics, weights / excess)
         squares.append(squared + (1 / total)[layout.task])
     return np.where(layout.n_peers > 1, squares[-1] / squares[0], 1.0)
 
@@ -95,7 +81,7 @@ def _settle_pairs(part: Evidence, parameters: MASParameters, error: FloatArray) 
 def _held_out_regression(part: Evidence, parameters: MASParameters, sums: WorkerSums) -> _Regression:
     """Regresses the distance to the held-out label on the radius without it, and on the record."""
     layout = part.layout
-    task, scaled, radii = layout.task, parameters.statistics.of(part), label_radii(part, parameters)
+    task, scaled, radii = layout.task, parameters.statistics.of(part), em.label_radii(part, parameters)
     log_record = _record(part, parameters, sums, radii)
     record = np.exp(log_record / 2) * np.sqrt(radii.task_variance)[task]
     pull = scaled.pull(radii.share)

@@ -14,30 +14,13 @@ import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Total
+from annowidgets.models.mas import em
 from annowidgets.models.mas.agreement_statistics import FLOOR, AgreementStatistics
 from annowidgets.models.mas.blend import blended_error, learn_record_share
-from annowidgets.models.mas.confidence import (
-    ConfidenceLine,
-    LossSums,
-    expected_loss,
-    fit_confidence_line,
-    loss_sums,
-)
-from annowidgets.models.mas.em import (
-    LabelRadii,
-    MASParameters,
-    WorkerSums,
-    label_radii,
-    loss_of,
-    update,
-    worker_sums,
-)
+from annowidgets.models.mas.confidence import ConfidenceLine, expected_loss, fit_confidence_line, loss_sums
 from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.gold_trust import GoldSums, MASGoldTrust, compare_with_gold, estimate_gold_trust
 from annowidgets.models.mas.scores import Z_90, LabelScores, Skills, as_score
-
-LEAST_SCALE = 1e-3
-"""Stands in for a prior scale of 0."""
 
 _MOST_ITERATIONS = 50
 _TOLERANCE = 2e-3
@@ -47,14 +30,12 @@ _TOLERANCE = 2e-3
 class Fit:
     """One moment of a fit: only numbers and per-worker arrays."""
 
-    parameters: MASParameters
-    sums: WorkerSums
+    parameters: em.MASParameters
+    sums: em.WorkerSums
     """Taken at those parameters."""
     loss_history: tuple[float, ...]
     record_share: float
     finished: bool = False
-    converged: bool = False
-    """Whether it has finished, and no stage was stopped by the limit of iterations."""
     agreement: "Fit | None" = None
     """The fit without gold; None if this is it."""
     gold_trust: MASGoldTrust | None = None
@@ -64,27 +45,27 @@ class Fit:
         return self.parameters.statistics
 
     @property
-    def gold_share(self) -> float:
-        return self.gold_trust.gold_share if self.gold_trust else 0.0
+    def converged(self) -> bool:
+        """Whether it has finished, and the limit of iterations stopped neither stage."""
+        stages = self, self.agreement or self
+        return self.finished and all(len(stage.loss_history) < _MOST_ITERATIONS for stage in stages)
 
 
 def start(
     total: Total, statistics: AgreementStatistics, worker_scale: float = 1.0, task_scale: float | None = None
 ) -> Fit:
     """All workers alike. Without a `task_scale`, the data's estimate is used."""
-    parameters = MASParameters(
-        statistics, *_scales(statistics, worker_scale, task_scale), np.zeros(len(statistics.dissent))
-    )
-    sums = total(worker_sums, parameters)
-    return Fit(parameters, sums, (loss_of(parameters, sums),), statistics.tuning.record_share)
+    parameters = em.equal_workers(statistics, worker_scale, task_scale)
+    return Fit(*_evaluated(total, parameters), statistics.tuning.record_share)
 
 
 def can_resume(
     fit: Fit, statistics: AgreementStatistics, worker_scale: float, task_scale: float | None
 ) -> bool:
     """Whether `fit` went on from the `start` that these arguments give."""
-    own = fit.parameters.worker_scale, fit.parameters.task_scale
-    return fit.statistics is statistics and own == _scales(statistics, worker_scale, task_scale)
+    old, new = fit.parameters, em.equal_workers(statistics, worker_scale, task_scale)
+    same_scales = old.worker_scale == new.worker_scale and old.task_scale == new.task_scale
+    return same_scales and fit.statistics is statistics
 
 
 def fit_em(total: Total, begun: Fit, has_gold: bool) -> Iterator[Fit]:
@@ -96,52 +77,38 @@ def fit_em(total: Total, begun: Fit, has_gold: bool) -> Iterator[Fit]:
         yield shown or fit
         for fit in _iterate(total, fit):  # noqa: B020
             yield replace(shown, agreement=fit) if shown else fit
-        fit = replace(fit, record_share=learn_record_share(total, fit.parameters, fit.sums))
-        fit = replace(fit, finished=True, converged=_has_settled(fit))
+        fit = replace(fit, record_share=learn_record_share(total, fit.parameters, fit.sums), finished=True)
     if has_gold:
         yield (fit := _with_gold(total, fit))
-        settled = fit.agreement is not None and fit.agreement.converged
-        fit = yield from _iterate(total, fit)
-        fit = replace(fit, finished=True, converged=settled and _has_settled(fit))
+        fit = replace((yield from _iterate(total, fit)), finished=True)
     yield fit
 
 
 def calibration_of(total: Total, fit: Fit) -> ConfidenceLine:
-    return (
-        fit_confidence_line(total(_loss_sums, fit), fit.statistics.tuning)
-        if fit.gold_trust
-        else ConfidenceLine()
-    )
+    return fit_confidence_line(total(_loss_sums, fit), fit.statistics) if fit.gold_trust else ConfidenceLine()
 
 
-def score(
-    part: Evidence, fit: Fit, calibration: ConfidenceLine, radii: LabelRadii | None = None
-) -> LabelScores:
+def score(part: Evidence, fit: Fit, line: ConfidenceLine, radii: em.LabelRadii | None = None) -> LabelScores:
     """`radii` stands in for the closed form where PyMC has placed the labels."""
-    statistics, layout = fit.statistics, part.layout
-    radii = radii or label_radii(part, fit.parameters)
-    error = blended_error(part, fit.parameters, fit.sums, radii, fit.record_share)
-    by_gold = fit.gold_trust.worker_error[layout.worker] if fit.gold_trust and fit.gold_share else 0.0
-    loss = expected_loss(layout, statistics, _overruled(fit, error, by_gold / statistics.stretch))
-    error = _overruled(fit, error, by_gold) * statistics.unit
-    error[part.gold_rows] = part.gold_part.to_gold
+    radii = radii or em.label_radii(part, fit.parameters)
+    error, loss = _error_and_loss(part, fit, _blended_error(part, fit, radii))
     worker_error = worker_errors(fit)
-    typical = float(np.exp(np.log(worker_error).mean())) * statistics.loss_a_unit
+    typical = float(np.exp(np.log(worker_error).mean())) * fit.statistics.loss_a_unit
     return LabelScores(
-        error=error,
-        confidence=calibration.confidence(loss),
-        weights=layout.vote * (worker_error**-2)[layout.worker],
+        error=np.where(np.isnan(part.to_gold), error * fit.statistics.unit, part.to_gold),
+        confidence=line.confidence(loss),
+        weights=part.layout.vote * (worker_error**-2)[part.layout.worker],
         difficulty=typical * np.sqrt(radii.task_variance),
     )
 
 
 def worker_errors(fit: Fit, log_error: FloatArray | None = None) -> FloatArray:
     """γ, in units, for a task of typical difficulty."""
-    error = np.exp(update(fit.parameters, fit.sums).log_variance / 2 if log_error is None else log_error)
-    by_gold = (
-        np.sqrt(fit.gold_trust.worker_error**2 + FLOOR) / fit.statistics.stretch if fit.gold_trust else 0.0
-    )
-    return _overruled(fit, error, by_gold)
+    error = np.exp(em.update(fit.parameters, fit.sums).log_variance / 2 if log_error is None else log_error)
+    if trust := fit.gold_trust:
+        by_gold = np.sqrt((trust.distances / trust.count) ** 2 + FLOOR)
+        return trust.mixed(error, by_gold / fit.statistics.stretch)
+    return error
 
 
 def worker_skills(fit: Fit, draws: FloatArray | None = None) -> Skills:
@@ -152,9 +119,8 @@ def worker_skills(fit: Fit, draws: FloatArray | None = None) -> Skills:
     else:
         low, middle, high = np.quantile(draws, [0.05, 0.5, 0.95], axis=0)
         error, below, above = worker_errors(fit, middle), middle - low, high - middle
-    if fit.gold_trust:
-        by_gold = 1 / np.sqrt(fit.gold_trust.sums.count + 1)
-        below, above = _overruled(fit, below, by_gold), _overruled(fit, above, by_gold)
+    if trust := fit.gold_trust:
+        below, above = trust.mixed(np.stack([below, above]), 1 / np.sqrt(trust.sums.count + 1))
     return skills_from(fit.statistics, error, error / np.exp(below), error * np.exp(above))
 
 
@@ -172,59 +138,46 @@ def skills_from(
     return Skills(*as_score(np.stack([error, most, least]) * statistics.loss_a_unit))
 
 
-def _scales(
-    statistics: AgreementStatistics, worker_scale: float, task_scale: float | None
-) -> tuple[float, float]:
-    task_scale = statistics.task_scale if task_scale is None else task_scale
-    return max(worker_scale, LEAST_SCALE), max(task_scale, LEAST_SCALE)
-
-
-def _has_settled(fit: Fit) -> bool:
-    return len(fit.loss_history) < _MOST_ITERATIONS
+def _evaluated(total: Total, at: em.MASParameters) -> tuple[em.MASParameters, em.WorkerSums, tuple[float]]:
+    sums = total(em.worker_sums, at)
+    return at, sums, (em.loss_of(at, sums),)
 
 
 def _iterate(total: Total, fit: Fit) -> Generator[Fit, None, Fit]:
     # Each turn decides from `fit` alone, so a fit that was cancelled resumes on the same path.
     while len(fit.loss_history) < _MOST_ITERATIONS:
-        parameters = update(fit.parameters, fit.sums)
+        parameters = em.update(fit.parameters, fit.sums)
         if np.sqrt(np.mean((parameters.log_variance - fit.parameters.log_variance) ** 2)) < _TOLERANCE:
             break
-        sums = total(worker_sums, parameters)
-        history = (*fit.loss_history, loss_of(parameters, sums))
-        yield (fit := replace(fit, parameters=parameters, sums=sums, loss_history=history))
+        _, sums, loss = _evaluated(total, parameters)
+        yield (fit := replace(fit, parameters=parameters, sums=sums, loss_history=fit.loss_history + loss))
     return fit
 
 
 def _with_gold(total: Total, agreement: Fit) -> Fit:
-    gold_trust = estimate_gold_trust(total(_compare, agreement), agreement.statistics)
-    parameters = replace(agreement.parameters, gold=gold_trust.terms)
-    sums = total(worker_sums, parameters)
-    history = (loss_of(parameters, sums),)
-    return Fit(parameters, sums, history, agreement.record_share, False, False, agreement, gold_trust)
+    trust = estimate_gold_trust(total(_gold_sums, agreement), agreement.statistics)
+    parameters = replace(agreement.parameters, gold=trust.terms)
+    return Fit(*_evaluated(total, parameters), agreement.record_share, agreement=agreement, gold_trust=trust)
 
 
-def _error_by_agreement(marked: Evidence, agreement: Fit) -> FloatArray:
-    radii = label_radii(marked, agreement.parameters)
-    return blended_error(marked, agreement.parameters, agreement.sums, radii, agreement.record_share)
+def _blended_error(part: Evidence, fit: Fit, radii: em.LabelRadii | None = None) -> FloatArray:
+    radii = radii or em.label_radii(part, fit.parameters)
+    return blended_error(part, fit.parameters, fit.sums, radii, fit.record_share)
 
 
-def _compare(part: Evidence, agreement: Fit) -> GoldSums:
-    return compare_with_gold(
-        part.gold_part, agreement.statistics, _error_by_agreement(part.gold_part, agreement)
-    )
+def _error_and_loss(part: Evidence, fit: Fit, error: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """By label, from agreement's `error`; or, where gold overrules that, from its worker's on gold tasks."""
+    trust, radius = fit.gold_trust, error
+    if trust and trust.gold_share:
+        by_gold = trust.held_out_error(part, fit.statistics)
+        error, radius = trust.mixed(error, by_gold), trust.mixed(error, by_gold / fit.statistics.stretch)
+    return error, expected_loss(part, fit.statistics, radius)
 
 
-def _loss_sums(part: Evidence, fit: Fit) -> LossSums:
-    assert fit.agreement is not None
-    assert fit.gold_trust is not None
-    marked, statistics = part.gold_part, fit.statistics
-    error, by_gold = (
-        _error_by_agreement(marked, fit.agreement),
-        fit.gold_trust.held_out_error(marked, statistics),
-    )
-    loss = expected_loss(marked.layout, statistics, _overruled(fit, error, by_gold / statistics.stretch))
-    return loss_sums(marked, statistics, _overruled(fit, error, by_gold), loss)
+def _gold_sums(part: Evidence, agreement: Fit) -> GoldSums:
+    return compare_with_gold(part.gold_part, agreement.statistics, _blended_error(part.gold_part, agreement))
 
 
-def _overruled(fit: Fit, by_agreement: FloatArray, by_gold: FloatArray | float) -> FloatArray:
-    return (1 - fit.gold_share) * by_agreement + fit.gold_share * by_gold
+def _loss_sums(part: Evidence, fit: Fit) -> FloatArray:
+    error = _blended_error(part.gold_part, fit.agreement or fit)
+    return loss_sums(part.gold_part, fit.statistics, *_error_and_loss(part.gold_part, fit, error))

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
-from annowidgets.models.core.layout import Layout
-from annowidgets.models.core.sums import Sums
 from annowidgets.models.mas.agreement_statistics import AgreementStatistics
 from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.scores import as_score, pick
-from annowidgets.models.mas.tuning import MASTuning
 
 
 @dataclass(frozen=True)
@@ -24,39 +21,31 @@ class ConfidenceLine:
         return as_score(self.intercept + self.slope * loss)
 
 
-@dataclass(frozen=True, eq=False)
-class LossSums(Sums):
-    products: FloatArray
-    """Of 1, the expected loss and the true loss, with each other."""
-
-
-def expected_loss(layout: Layout, statistics: AgreementStatistics, error: FloatArray) -> FloatArray:
+def expected_loss(part: Evidence, statistics: AgreementStatistics, error: FloatArray) -> FloatArray:
     """By label, from its error in units: 1 minus the score to expect, before any gold."""
-    return np.maximum(
-        statistics.loss_a_unit * error, (layout.n_peers == 0) * (statistics.unchecked / statistics.scale)
-    )
+    least = (part.layout.n_peers == 0) * (statistics.unchecked / statistics.scale)
+    return np.maximum(statistics.loss_a_unit * error, least)
 
 
 def loss_sums(
     marked: Evidence, statistics: AgreementStatistics, error: FloatArray, loss: FloatArray
-) -> LossSums:
-    """How the picks on gold tasks fared. `error` and `loss` must not have seen their own task's gold."""
+) -> FloatArray:
+    """The products with each other of 1, the expected loss and the true loss, over the gold tasks' picks.
+
+    `error` and `loss` must not have seen their own task's gold.
+    """
     row, _ = pick(marked.layout, error)
     columns = np.stack([np.ones(len(row)), loss[row], marked.to_gold[row] / statistics.scale]).clip(0, 1)
     # Where workers seldom coincide, gold that equals a label was chosen among them, and flatters them.
     chosen = marked.layout.by_task((marked.to_gold == 0) * 1.0) > 0
-    return LossSums(
-        columns
-        * np.where(chosen, min(statistics.tuning.chosen_gold_weight + 7 * statistics.identical, 1), 1)
-        @ columns.T
-    )
+    weight = statistics.tuning.chosen_gold_weight + statistics.tuning.chosen_gold_rise * statistics.identical
+    return columns * np.where(chosen, min(weight, 1), 1) @ columns.T
 
 
-def fit_confidence_line(found: LossSums, tuning: MASTuning) -> ConfidenceLine:
+def fit_confidence_line(products: FloatArray, statistics: AgreementStatistics) -> ConfidenceLine:
     """Bayesian regression around the identity. Choosing gold tasks by confidence does not bias it."""
-    gram, moments, n = found.products[:2, :2], found.products[:2, 2], found.products[0, 0]
-    prior = np.diag((tuning.line_noise / np.array(tuning.line_prior)) ** 2)
-    line = np.linalg.solve(gram + prior, moments + prior[1])
+    prior = np.diag((statistics.tuning.line_noise / np.array(statistics.tuning.line_prior)) ** 2)
+    intercept, free = np.linalg.solve(products[:2, :2] + prior, products[:2, 2] + prior[1]).tolist()
     # The slope stays positive, so that tasks keep their order in the review queue.
-    slope = max(float(line[1]), 0.25)
-    return ConfidenceLine(float(line[0] + (line[1] - slope) * gram[0, 1] / max(n, 1e-9)), slope)
+    slope = max(free, statistics.tuning.least_slope)
+    return ConfidenceLine(intercept + (free - slope) * products[0, 1] / max(products[0, 0], 1e-9), slope)

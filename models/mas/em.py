@@ -1,7 +1,7 @@
 """The E and M steps of MAS's free form, which need no coordinates.
 
 A label lies at a normal offset from the truth, with variance γ²δ²: its worker's times its task's.
-Both have log-normal priors. Everything here is in units.
+Both have log-normal priors. Everything here is in multiples of `AgreementStatistics.unit`.
 """
 
 from dataclasses import dataclass, replace
@@ -13,6 +13,9 @@ from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import Sums
 from annowidgets.models.mas.agreement_statistics import FLOOR, AgreementStatistics
 from annowidgets.models.mas.evidence import Evidence
+
+_LEAST_SCALE = 1e-3
+"""Stands in for a prior scale of 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,12 @@ class WorkerSums(Sums):
     loss: float
 
 
+def equal_workers(statistics: AgreementStatistics, worker: float, task: float | None) -> MASParameters:
+    """Where EM starts, given Φ and Ψ. Without a Ψ, the data's estimate is used."""
+    task = max(statistics.task_scale if task is None else task, _LEAST_SCALE)
+    return MASParameters(statistics, max(worker, _LEAST_SCALE), task, np.zeros(len(statistics.dissent)))
+
+
 def log_variance_mode(squares: FloatArray, count: FloatArray, mean: float, scale: float) -> FloatArray:
     """The likeliest log variance of `count` normal errors, given the prior scale of their log deviation."""
     prior = 4 * scale**2
@@ -83,8 +92,7 @@ def gold_squares(part: Evidence, statistics: AgreementStatistics, gold: GoldTerm
     Gold often lies farther from the labels than their own centre does. Taken as it is, it would count
     against whoever happened to label the gold tasks.
     """
-    marked = part.gold_part
-    layout = marked.layout
+    marked, layout = part.gold_part, part.gold_part.layout
     squares = statistics.in_units(marked.to_gold) ** 2 + FLOOR
     if (prior := statistics.tuning.level_prior_labels) is None:
         return squares
@@ -98,8 +106,7 @@ def around_centre(
     part: Evidence, statistics: AgreementStatistics, weights: FloatArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """By label, the squared distance from the weighted centre and the share in it; by task, the weight."""
-    layout = part.layout
-    task, total = layout.task, layout.by_task(weights)
+    layout, task, total = part.layout, part.layout.task, part.layout.by_task(weights)
     share = weights / total[task]
     pull = statistics.of(part).pull(share)
     return np.maximum(pull - (layout.by_task(share * pull) / 2)[task], 0), share, total

@@ -15,8 +15,6 @@ from annowidgets.models.mas.agreement_statistics import FLOOR, AgreementStatisti
 from annowidgets.models.mas.em import GoldTerms
 from annowidgets.models.mas.evidence import Evidence
 
-_PRIOR_LABELS = 0.5
-
 
 @dataclass(frozen=True, eq=False)
 class GoldSums(Sums):
@@ -37,23 +35,18 @@ class MASGoldTrust:
     terms: GoldTerms
     gold_share: float
     """How far the workers' distances from gold replace agreement: 0, unless gold overrules it."""
-    expected: FloatArray
-    """By worker: the distance from gold that their dissent alone suggests."""
+    distances: FloatArray
+    """By worker: their summed distance from gold, with that of the labels that the prior imagines."""
+    count: FloatArray
 
-    @property
-    def opposed(self) -> bool:
-        """Whether the labels that agree most lie farthest from gold."""
-        return bool(self.sums.correlation[1] < 0)
+    def mixed(self, by_agreement: FloatArray, by_gold: FloatArray) -> FloatArray:
+        return (1 - self.gold_share) * by_agreement + self.gold_share * by_gold
 
-    @property
-    def worker_error(self) -> FloatArray:
-        return _shrunk(self.sums.distances, self.sums.count, self.expected)
-
-    def held_out_error(self, marked: Evidence, statistics: AgreementStatistics) -> FloatArray:
-        """For each label of these gold tasks, its worker's error on the other gold tasks."""
-        layout, worker = marked.layout, marked.layout.worker
-        own = layout.with_repeats(layout.vote * statistics.in_units(marked.to_gold))
-        return _shrunk(self.sums.distances[worker] - own, self.sums.count[worker] - 1, self.expected[worker])
+    def held_out_error(self, part: Evidence, statistics: AgreementStatistics) -> FloatArray:
+        """By label: its worker's mean distance from gold on their other tasks, in units."""
+        layout, is_gold = part.layout, part.has_gold[part.layout.task]
+        own = layout.with_repeats(layout.vote * statistics.in_units(np.nan_to_num(part.to_gold)))
+        return np.maximum(self.distances[layout.worker] - own, 0) / (self.count[layout.worker] - is_gold)
 
 
 def compare_with_gold(marked: Evidence, statistics: AgreementStatistics, error: FloatArray) -> GoldSums:
@@ -92,8 +85,5 @@ def estimate_gold_trust(sums: GoldSums, statistics: AgreementStatistics) -> MASG
     slope = (dissent * sums.distances).sum() / ((dissent**2 * sums.count).sum() + 1e-9)
     slope *= n_labels / (n_labels + tuning.dissent_prior_labels)
     terms = GoldTerms(weight, sums.squares / n_labels, sums.count)
-    return MASGoldTrust(sums, terms, share, np.maximum(mean + slope * dissent, mean / 10))
-
-
-def _shrunk(distances: FloatArray, count: FloatArray, expected: FloatArray) -> FloatArray:
-    return np.maximum(distances + _PRIOR_LABELS * expected, 0) / (count + _PRIOR_LABELS)
+    imagined = tuning.expected_labels * np.maximum(mean + slope * dissent, mean / 10)
+    return MASGoldTrust(sums, terms, share, sums.distances + imagined, sums.count + tuning.expected_labels)

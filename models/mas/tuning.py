@@ -21,6 +21,8 @@ class MASTuning:
     """The largest power by which outlying labels lose weight in the centre."""
     steady_record_share: float = 0.28
     """The record share below which they start to."""
+    robustness_rise: float = 4
+    """How fast that power rises as the record share falls."""
 
     settle_pairs: bool = True
     """Whether workers' usual distances to others help to decide between two labels."""
@@ -43,6 +45,8 @@ class MASTuning:
     """Below this ρ, gold overrules agreement."""
     overruling_share: float = 0.98
     """How far workers' distances from gold then replace agreement, which is left to break ties."""
+    expected_labels: float = 0.5
+    """A worker's distance from gold is shrunk, by this many labels, to what their dissent suggests."""
     dissent_prior_labels: float = 5
     """Shrinks the slope of workers' distances from gold on their dissent."""
 
@@ -53,5 +57,8 @@ class MASTuning:
     """The standard deviation of one gold task's loss around the line that calibrates confidence."""
     line_prior: tuple[float, float] = (0.08, 0.3)
     """The prior standard deviations of that line's intercept, around 0, and slope, around 1."""
+    least_slope: float = 0.25
     chosen_gold_weight: float = 0.15
     """What gold that equals a worker's label counts for in that line, if workers never coincide."""
+    chosen_gold_rise: float = 7
+    """How fast that weight rises with the share of identical pairs."""

@@ -40,12 +40,14 @@ def texts():
 
 def test_pairs_matrix_and_single_labels_agree(texts):
     distances, kind, labels = LabelDistances(texts), texts.kind_spec, texts.coded.labels_of(3)
-    alone = distances.matrix(3, ["a new answer", labels[0]])
-    everything = [*labels, "a new answer", labels[0]]
-    assert alone == pytest.approx(np.array([[kind.distance(a, b) for a in everything] for b in everything]))
+    alone = distances.matrix(3)
+    assert alone == pytest.approx(np.array([[kind.distance(a, b) for a in labels] for b in labels]))
+    for other in "a new answer", labels[0]:
+        assert distances.to_label(3, other) == pytest.approx([kind.distance(a, other) for a in labels])
+        assert distances.between(3, other, labels[0]) == pytest.approx(kind.distance(other, labels[0]))
     first, last = texts.coded.layout.pair_starts[3:5]
-    assert squareform(distances.pairs[first:last]) == pytest.approx(alone[:-2, :-2])
-    assert distances.matrix(3) == pytest.approx(alone[:-2, :-2])
+    assert squareform(distances.pairs[first:last]) == pytest.approx(alone)
+    assert distances.matrix(3) == pytest.approx(alone)
 
 
 def test_repeated_labels_are_compared_once_and_a_mark_adds_only_its_own(counting):

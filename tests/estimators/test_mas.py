@@ -1,9 +1,16 @@
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import annowidgets as aw
+from annowidgets.data.gold import Gold
 from annowidgets.estimators import mas
+from annowidgets.models.core.sums import total_of
+from annowidgets.models.mas.closed_form import fit_em
+from benchmarks.shared import load_gold, load_table, set_folder
 from tests.models.points import points
 
 
@@ -76,6 +83,33 @@ def test_no_single_mark_overturns_the_crowd():
     for task, labels in list(model.annotations_.groupby("task"))[:15]:
         contrary = em().fit(model.data_, {task: labels["label"][labels["error"].idxmax()]})
         assert (contrary.estimates_.answer_row != model.estimates_.answer_row).mean() < 0.2
+
+
+def test_one_mark_cannot_overrule_agreement_however_many_workers_it_has():
+    crowd = points(n_tasks=10, n_workers=200, per_task=200)
+    model = em().fit(crowd.frame)
+    layout, distances = model.data_.coded.layout, model.distances_
+    error = model.estimates_.error[layout.rows(0)]
+    opposite = np.full(layout.n_labels, np.nan)
+    opposite[layout.rows(0)] = 100 * (error.max() - error)
+    total = total_of(replace(distances.evidence(Gold()), to_gold=opposite))
+    *_, fit = fit_em(total, model.fit_, True)
+    assert fit.gold_trust.sums.correlation[1] < -1.9
+    assert fit.gold_trust.gold_share == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_five_typical_marks_overturn_the_noisy_parses(yardstick, seed):
+    gold = pd.Series(load_gold("parses_noisy")).sample(5, random_state=seed)
+    model = aw.MAS(inference="em").fit(load_table("parses_noisy"), gold)
+    assert "opposite ways" in model.notes_[0]
+    assert yardstick.score(set_folder("parses_noisy"), model.labels_.to_dict(), skip=set(gold.index)) > 0.8
+
+
+def test_what_refits_share_is_not_pickled():
+    model = em(merge=True).fit(points().frame)
+    assert b"Evidence" not in pickle.dumps(model)
+    assert b"Merger" not in pickle.dumps(model)
 
 
 def test_gold_decides_between_two_workers():

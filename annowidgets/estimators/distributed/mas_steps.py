@@ -1,6 +1,7 @@
 """MAS's EM over partitions: the local numerics, with only per-worker sums sent between iterations."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
@@ -34,16 +35,14 @@ def mas_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step]:
 
     yield Step("distances", 0)
     inputs = parts.map(_inputs, model, gold)
-    evidence = inputs.map(_evidence)
+    evidence = inputs.map(itemgetter(2))
     statistics = agreement_statistics(evidence.total, sample.ceiling, sample.is_score, MASTuning())
     begun = closed_form.start(evidence.total, statistics, model.worker_scale, model.task_scale)
     fits = closed_form.fit_em(evidence.total, begun, evidence.total(_n_gold) > 0)
     for iteration, fit in enumerate(fits):  # noqa: B007
         yield Step("em", iteration)
-    answers = inputs.gather(
-        _mas_answers, model, fit, closed_form.calibration_of(evidence.total, fit), objection
-    )
-    fitted = joined(model, answers, workers, gold)
+    line = closed_form.calibration_of(evidence.total, fit)
+    fitted = joined(model, inputs.gather(_mas_answers, model, fit, line, objection), workers, gold)
     fitted.worker_error_ = fitted.workers_["worker_error"] = closed_form.worker_errors(fit) * statistics.unit
     fitted.inference_, fitted.solution_, fitted.diagnostics_ = "em", None, {}
     fitted.distance_scale_ = statistics.scale
@@ -55,20 +54,16 @@ def _inputs(data: Annotations, model: Any, gold: dict[str, Any]) -> _Distances:
     return distances, own, distances.evidence(own)
 
 
-def _evidence(part: _Distances) -> Evidence:
-    return part[2]
-
-
 def _n_gold(evidence: Evidence) -> int:
     return int(evidence.has_gold.sum())
 
 
 def _mas_answers(
-    part: _Distances, model: Any, fit: closed_form.Fit, calibration: Any, objection: str | None
+    part: _Distances, model: Any, fit: closed_form.Fit, line: Any, objection: str | None
 ) -> Answers:
     distances, gold, evidence = part
     inputs = DistanceInputs(distances.data, gold, distances, evidence, fit.statistics)
-    scores = closed_form.score(evidence, fit, calibration)
+    scores = closed_form.score(evidence, fit, line)
     estimates = inputs.estimates(scores, closed_form.worker_skills(fit), fit.loss_history, gold_notes(fit))
     estimates = with_convergence(estimates, True, fit.converged)
     if model.merge:
