@@ -25,7 +25,8 @@ def marks_while_compiling() -> tuple[float, list[float], float]:
         steps = aw.MAS().iter_fit(data, {task: gold[task]}, previous=model)
         next(steps).snapshot()
         waits.append(time.perf_counter() - marked)
-        if any(step.stage == "map" for step in itertools.islice(steps, 25)):
+        # The next mark comes about a fifth of a second after EM has ended.
+        if next(s for s in steps if s.stage == "map" or (s.stage != "em" and s.iteration > 6)).stage == "map":
             break
     return time.perf_counter() - started, waits, peak_megabytes()
 
@@ -56,7 +57,7 @@ def run() -> Iterator[Figure]:
         with pytensor.config.change_flags(mode=mode):
             return seconds(lambda: pm.find_MAP(model=same, progressbar=False), 2)
 
-    same = model.pymc_model_
+    same = model.to_pymc("map")
     theirs = min(find_map("CVM"), find_map("NUMBA"))
     for what, ours, goal in (("A MAP fit", fit, 10), ("A refit after one mark", refit, 30)):
         measured = f"{theirs / ours:.0f}× ({ours * 1e3:.0f} ms against {theirs:.2f} s)"

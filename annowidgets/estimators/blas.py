@@ -4,7 +4,6 @@ The matrices are tall and a few columns wide. More threads only wait for each ot
 clustering model up to three times slower on two cores.
 """
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,9 +11,11 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from annowidgets.models.core.locks import fork_safe_lock
+
 Item = TypeVar("Item")
 
-_lock = threading.Lock()
+_lock = fork_safe_lock()
 _running = 0
 _limit: Any = None
 

@@ -1,13 +1,10 @@
 """Multidimensional annotation scaling (Braylan and Lease 2020)."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import wait
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
-
-import numpy as np
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
@@ -23,45 +20,102 @@ from annowidgets.estimators.distance_based import (
     with_convergence,
 )
 from annowidgets.estimators.merging import merge_answers
-from annowidgets.estimators.posterior import as_arviz, diagnose, doubts_about
+from annowidgets.estimators.posterior import as_arviz, convergence_notes, diagnose
 from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
 from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import total_of
-from annowidgets.models.mas import closed_form, compiling
-from annowidgets.models.mas.baselines import best_available_user
-from annowidgets.models.mas.inference import Solution, find_mode, sample, score_solution
-from annowidgets.models.mas.pymc_inputs import Problem, free_problem, paper_problem
+from annowidgets.models.mas import closed_form, pymc_thread
+from annowidgets.models.mas.inference import Solution, score_solution
+from annowidgets.models.mas.pymc_inputs import PyMCInputs, free_inputs, paper_inputs
 
 MOST_PAIRS_FOR_MAP = 100_000
 """Beyond this many pairs of labels, inference="auto" stops after EM."""
 
-_POLL_SECONDS = 0.03
-
 
 class MAS(DistanceEstimator):
-    """Places each task's labels around its unknown truth, from their distances alone, and picks the nearest.
+    """Multidimensional annotation scaling: picks among labels of any kind, from their distances alone.
 
-    kind, distance: what the labels are and how to compare them; inferred by default.
-    form: "free", or "paper" for the model as printed.
-    inference: "em" (closed form), or PyMC's "map", "advi" or "nuts". "auto" is "map", or "em" on large data.
-    merge: build answers that no single worker gave.
-    n_dims: K, the dimensions of the embedding.
-    worker_scale: Φ, the prior spread of the workers' log errors.
-    task_scale: Ψ, that of the tasks' log difficulties. By default it is estimated; 1 for the paper's form.
-    n_draws: posterior draws a chain, for "advi" and "nuts".
-    n_jobs, cache: joblib workers for distances and merging; a folder that keeps a custom distance's results.
+    Each label is a point around its task's unknown truth, at a distance that grows with its worker's error γ
+    and its task's difficulty δ. The label that is estimated to lie nearest is the answer.
+
+    Parameters
+    ----------
+    kind : str or Kind, optional
+        What the labels are. By default it is inferred.
+    distance : str or callable, optional
+        A distance's name, or a function of two labels. By default it is the kind's own.
+    form : {"free", "paper"}, default "free"
+        In the free form a point is normal with scale γδ. In the paper's, its radius is γδ exactly.
+    inference : {"auto", "em", "map", "advi", "nuts"}, default "auto"
+        "em" is in closed form, and the others use PyMC. "auto" is "map", except that the free form stops
+        after EM beyond 100,000 pairs of labels, or where PyMC cannot run.
+    merge : bool, default False
+        Whether to build answers that no single worker gave.
+    random_state : int or None, default 0
+        Seeds the samplers and the start of the paper's form.
+    n_dims : int, default 8
+        K, the dimensions of the embedding.
+    worker_scale : float, default 1.0
+        Φ, the prior standard deviation of log γ.
+    task_scale : float, optional
+        Ψ, that of log δ. By default it is estimated, or 1 in the paper's form.
+    n_draws : int, default 500
+        Posterior draws a chain, for "advi" and "nuts".
+    n_jobs : int, optional
+        The number of joblib workers for distances and merging.
+    cache : str or Path, optional
+        A folder that keeps the results of your own distance.
+
+    Attributes
+    ----------
+    labels_ : pandas.Series
+        The answer for each task.
+    skills_ : pandas.Series
+        The score to expect of each worker on a typical task.
+    tasks_, workers_, annotations_ : pandas.DataFrame
+        The results by task, worker and label. `workers_` has γ as `worker_error`.
+    inference_ : str
+        What made this result. It is "em" until PyMC has taken over.
+    converged_ : bool
+        False before the fit's end, at a limit of iterations, or if a sampler has not settled.
+    notes_ : list of str
+        What you should know about this fit, such as that it fell back to EM.
+    pymc_model_ : pymc.Model
+        The posterior as a PyMC model; see `to_pymc`.
+    posterior_ : arviz.InferenceData or xarray.DataTree
+        The draws, after "advi" or "nuts".
+    diagnostics_ : dict
+        Figures on the convergence of those draws.
+
+    References
+    ----------
+    Alexander Braylan and Matthew Lease (2020). Modeling and Aggregation of Complex Annotations via
+    Annotation Distances.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> heard = {
+    ...     "task": [1, 1, 1, 2, 2, 2],
+    ...     "worker": ["ann", "bo", "cy"] * 2,
+    ...     "label": ["the cat sat down", "the cat sat", "a hat fell down",
+    ...               "we go home now", "we go home", "he is gone now"],
+    ... }
+    >>> model = aw.MAS(kind="text", inference="em").fit(heard)
+    >>> model.labels_.tolist()
+    ['the cat sat down', 'we go home now']
+    >>> model.skills_.idxmin()
+    'cy'
     """
 
     distance_unit_: float
     """What `solution_` is measured in."""
     inference_: str
-    """What made this result: "em" until PyMC has taken over."""
     solution_: Solution | None
     worker_error_: FloatArray
     """By worker: γ, in the distance's own unit."""
     diagnostics_: dict[str, float]
-    """Of the posterior; empty without one."""
     merged_: Merged | None
 
     def __init__(
@@ -82,12 +136,8 @@ class MAS(DistanceEstimator):
     ) -> None:
         super().__init__(kind, distance, n_jobs=n_jobs, cache=cache)
         self.form, self.inference, self.merge, self.random_state = form, inference, merge, random_state
-        self.n_dims, self.worker_scale, self.task_scale, self.n_draws = (
-            n_dims,
-            worker_scale,
-            task_scale,
-            n_draws,
-        )
+        self.n_dims, self.n_draws = n_dims, n_draws
+        self.worker_scale, self.task_scale = worker_scale, task_scale
 
     @cached_property
     def fit_(self) -> closed_form.Fit:
@@ -98,12 +148,29 @@ class MAS(DistanceEstimator):
 
     @property
     def pymc_model_(self) -> Any:
-        """A new `pm.Model` of the fitted data and gold, with the fit's start as its initial point."""
-        self._check_fitted()
-        from annowidgets.models.mas.pymc_model import build_model
+        """A new `pm.Model` of the posterior, the same as `to_pymc()`."""
+        return self.to_pymc()
 
-        inputs = distance_inputs(self.distances_, self.gold_)
-        return build_model(self._problem(inputs, self.fit_, random_generator(self.random_state)))
+    def to_pymc(self, density: str = "posterior") -> Any:
+        """A new `pm.Model` of the fitted data and gold, with your worker and task ids as coordinates.
+
+        Parameters
+        ----------
+        density : {"posterior", "map"}, default "posterior"
+            "posterior" is what ADVI and NUTS draw from. `pm.sample` and `pm.find_MAP` both work on it.
+            "map" is exactly what MAP maximises, and is not meant to be sampled.
+
+        Returns
+        -------
+        pymc.Model
+            Its initial point is where a fit of that density starts.
+        """
+        self._check_fitted()
+        check_choice("density", density, ("posterior", "map"))
+        inputs, coded = distance_inputs(self.distances_, self.gold_), self.data_.coded
+        arrays = self._pymc_inputs(inputs, self.fit_, density != "map", random_generator(self.random_state))
+        ids = {"worker": coded.workers.tolist(), "task": coded.tasks.tolist()}
+        return pymc_thread.import_pymc().build_model(arrays, rescale_centres=density != "map", **ids)
 
     @property
     def posterior_(self) -> Any:
@@ -122,24 +189,17 @@ class MAS(DistanceEstimator):
             yield Step("em", iteration, partial(self._snapshot, inputs, fit, merged))
         if (inference := self._inference(inputs)) == "em":
             return
-
-        problem, waited = self._problem(inputs, fit, rng), 0
-        if not compiling.is_compiled(self.form):
-            yield Step("compiling", waited)
-        density = compiling.compiled(problem)
-        while wait([density], _POLL_SECONDS).not_done:
-            yield Step("compiling", waited := waited + 1)
-        log_density = density.result().bound_to(problem)
-        if inference == "map":
-            moments = find_mode(problem, log_density)
-        else:
-            moments = sample(problem, log_density, inference, self.n_draws, rng)
-        for iteration, solve in enumerate(moments):
-            yield Step(
-                inference,
-                iteration,
-                solve and partial(self._snapshot, inputs, fit, merged, (problem, solve)),
-            )
+        snapshot = partial(self._snapshot, inputs, fit, merged)
+        arrays = self._pymc_inputs(inputs, fit, inference != "map", rng)
+        try:
+            for stage, done, solve in pymc_thread.run(arrays, inference, self.n_draws, rng):
+                yield Step(stage, done, solve and partial(snapshot, (arrays, solve)))
+        except pymc_thread.PyMCError as error:
+            if (self.form, self.inference) != ("free", "auto"):
+                message = f"{error} MAS(form='free', inference='em') needs no PyMC."
+                raise pymc_thread.PyMCError(message) from error
+            note = f"These results are by EM, in place of MAP. {error}"
+            yield Step("em", iteration + 1, partial(snapshot, fallback=(note,)))
 
     def _dask_steps(self, frame: Any, true_labels: Any) -> Iterator[Step]:
         if self.form != "free" or self.inference not in ("auto", "em"):
@@ -154,25 +214,27 @@ class MAS(DistanceEstimator):
         inputs: DistanceInputs,
         fit: closed_form.Fit,
         earlier: Merged | None,
-        by_pymc: tuple[Problem, Callable[[], Solution]] | None = None,
+        by_pymc: tuple[PyMCInputs, Callable[[], Solution]] | None = None,
+        fallback: tuple[str, ...] = (),
     ) -> Self:
         evidence, solution, diagnostics = inputs.evidence, None, {}
         calibration, notes = closed_form.calibration_of(total_of(evidence), fit), gold_notes(fit)
         if by_pymc is None:
-            scores, skills, errors = (
-                closed_form.score(evidence, fit, calibration),
-                closed_form.worker_skills(fit),
-                closed_form.worker_errors(fit),
+            scores, errors = closed_form.score(evidence, fit, calibration), closed_form.worker_errors(fit)
+            estimates = inputs.estimates(
+                scores, closed_form.worker_skills(fit), fit.loss_history, notes + fallback
             )
-        else:
-            problem, solution = by_pymc[0], by_pymc[1]()
-            scores, skills, errors = score_solution(evidence, fit, calibration, problem, solution)
-            diagnostics = diagnose(solution, inputs.data.coded) if solution.draws else {}
-            notes = (notes if self.form == "free" else ()) + doubts_about(diagnostics)
-        estimates, merged = inputs.estimates(scores, skills, (solution or fit).loss_history, notes), None
-        if by_pymc is None:
-            is_last = fit.finished and self._inference(inputs) == "em"
+            is_last = bool(fallback) or (fit.finished and self._inference(inputs) == "em")
             estimates = with_convergence(estimates, is_last, fit.converged)
+        else:
+            solution = by_pymc[1]()
+            scores, skills, errors = score_solution(evidence, fit, calibration, by_pymc[0], solution)
+            diagnostics = diagnose(solution, inputs.data.coded) if solution.draws else {}
+            unsettled = convergence_notes(solution, diagnostics)
+            notes = (notes if self.form == "free" else ()) + unsettled
+            estimates = inputs.estimates(scores, skills, solution.loss_history, notes)
+            estimates = replace(estimates, converged=solution.converged and not unsettled)
+        merged = None
         if self.merge:
             merger = inputs.distances.derived(Merger.after_trial)
             estimates, merged = merge_answers(merger, estimates, scores.weights, self.n_jobs, earlier)
@@ -206,15 +268,13 @@ class MAS(DistanceEstimator):
         n_pairs = len(inputs.evidence.pairs)
         return "map" if self.form == "paper" or n_pairs <= MOST_PAIRS_FOR_MAP else "em"
 
-    def _problem(self, inputs: DistanceInputs, fit: closed_form.Fit, rng: np.random.Generator) -> Problem:
-        evidence, parameters, sampled = inputs.evidence, fit.parameters, self.inference in ("advi", "nuts")
+    def _pymc_inputs(
+        self, inputs: DistanceInputs, fit: closed_form.Fit, sampled: bool, rng: Any
+    ) -> PyMCInputs:
         if self.form == "free":
-            return free_problem(evidence, parameters, self.n_dims, sampled)
-        if self.task_scale is None:
-            parameters = replace(parameters, task_scale=1.0)
-        average_distance = np.empty(evidence.layout.n_workers)
-        average_distance[evidence.layout.worker] = best_available_user(evidence, inputs.statistics).error
-        return paper_problem(evidence, parameters, average_distance, self.n_dims, sampled, rng)
+            return free_inputs(inputs.evidence, fit.parameters, self.n_dims, sampled)
+        parameters = replace(fit.parameters, task_scale=1.0) if self.task_scale is None else fit.parameters
+        return paper_inputs(inputs.evidence, parameters, self.n_dims, sampled, rng)
 
     def _check_settings(self) -> None:
         check_choice("form", self.form, ("free", "paper"))

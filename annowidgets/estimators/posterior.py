@@ -1,11 +1,11 @@
-"""A sampled fit as ArviZ data, labelled with the caller's own ids."""
+"""A PyMC fit's posterior as ArviZ data, labelled with the caller's own ids, and its convergence."""
 
 from typing import Any
 
 import numpy as np
 
 from annowidgets.data.coded import Coded
-from annowidgets.models.mas.inference import Solution
+from annowidgets.models.mas.inference import MOST_ITERATIONS, Solution
 
 _MOST_R_HAT = 1.05
 _LEAST_EFFECTIVE_DRAWS = 100
@@ -49,10 +49,12 @@ def diagnose(solution: Solution, coded: Coded) -> dict[str, float]:
     }
 
 
-def doubts_about(diagnostics: dict[str, float]) -> tuple[str, ...]:
-    """A sentence for the user if the posterior should not be relied on."""
+def convergence_notes(solution: Solution, diagnostics: dict[str, float]) -> tuple[str, ...]:
+    """A sentence for the user if the fit has ended without converging."""
+    if not solution.converged and len(solution.loss_history) > MOST_ITERATIONS:
+        return ("MAP had not converged at its limit of iterations, so skills may still be imprecise.",)
     if diagnostics.get("loss_drift", 0) > 2:
-        return ("ADVI was still improving when it stopped; inference='nuts' gives a surer posterior.",)
+        return ("ADVI was still improving at its limit of iterations; inference='nuts' is surer.",)
     if "r_hat" not in diagnostics:
         return ()
     r_hat, effective, divergences = (diagnostics[name] for name in ("r_hat", "ess_bulk", "divergences"))

@@ -15,37 +15,43 @@ _MEMORY = 6
 
 def maximise(
     log_density: LogDensity, start: FloatArray, widths: FloatArray, n_iter: int, tol: float, patience: int
-) -> Iterator[tuple[FloatArray, float]]:
-    """Yields the start and each better point, with its value, until `patience` in a row average under `tol`.
+) -> Iterator[tuple[FloatArray, float, bool]]:
+    """Yields the start and up to `n_iter` better points, each with its value and whether it has converged.
 
+    It has converged when no step gains, or the last `patience` gains average under `tol`.
     `widths` are the variables' rough scales.
     """
     point, variance = start, widths**2
     value, gradient = log_density(point)
-    yield point, value
     moves: deque[tuple[FloatArray, FloatArray, float]] = deque(maxlen=_MEMORY)
     recent = deque([value], maxlen=patience + 1)
-    for _ in range(n_iter):
+    for _ in range(n_iter + 1):
+        settled = len(recent) > patience and value - recent[0] < patience * tol
         direction = _direction(gradient, moves, variance)
-        slope, step = _dot(direction, gradient), 1.0
-        while True:
-            if not step * slope > 1e-13 * max(abs(value), 1):
-                return
-            tried = point + step * direction
-            new_value, new_gradient = log_density(tried)
-            if new_value >= value + 1e-4 * step * slope and np.isfinite(new_gradient.sum()):
-                break
-            step *= 0.3
-        move, change = tried - point, gradient - new_gradient
+        better = None if settled else _line_search(log_density, point, value, gradient, direction)
+        yield point, value, better is None and bool(np.isfinite(value + gradient.sum()))
+        if better is None:
+            return
+        move, change = better[0] - point, gradient - better[2]
         if (curvature := _dot(move, change)) > 1e-12:
             moves.append((move, change, curvature))
         else:
             moves.clear()
-        point, value, gradient = tried, new_value, new_gradient
-        yield point, value
+        point, value, gradient = better
         recent.append(value)
-        if len(recent) > patience and value - recent[0] < patience * tol:
-            return
+
+
+def _line_search(
+    log_density: LogDensity, point: FloatArray, value: float, gradient: FloatArray, direction: FloatArray
+) -> tuple[FloatArray, float, FloatArray] | None:
+    """Backtracks to a step that gains enough (Armijo's rule), if there is one."""
+    slope, step = _dot(direction, gradient), 1.0
+    while step * slope > 1e-13 * max(abs(value), 1):
+        new_value, new_gradient = log_density(tried := point + step * direction)
+        if new_value >= value + 1e-4 * step * slope and np.isfinite(new_gradient.sum()):
+            return tried, new_value, new_gradient
+        step *= 0.3
+    return None
 
 
 def _direction(

@@ -1,25 +1,22 @@
-"""Fits a compiled PyMC model by MAP, ADVI or NUTS, and scores the labels from the result."""
+"""Finds the mode of a compiled PyMC model, and scores the labels from a mode or a posterior."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.lbfgs import LogDensity, maximise
-from annowidgets.models.mas import closed_form, samplers
+from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.confidence import ConfidenceLine
 from annowidgets.models.mas.em import worker_sums
 from annowidgets.models.mas.evidence import Evidence
-from annowidgets.models.mas.pymc_inputs import Problem, free_solution
+from annowidgets.models.mas.pymc_inputs import PyMCInputs, free_solution
 from annowidgets.models.mas.scores import Z_90, LabelScores, Skills
 
-N_CHAINS = 2
 MOST_ITERATIONS = 1500
 
-_POINTS = ("points", "directions")
 _TIE_TOLERANCE = 1e-3
 """About the precision to which the optimiser places a point."""
 
@@ -33,57 +30,41 @@ class Solution:
     """Chains × draws of every variable but the points, which are many and have no axes to compare."""
     stats: dict[str, FloatArray] = field(default_factory=dict)
     """The sampler's, chains × draws."""
+    converged: bool = True
+    """False for a mode that is still being sought. A posterior is judged by its diagnostics."""
 
 
-Moment = Callable[[], Solution] | None
-"""Builds the solution so far, if there is a new one."""
-
-
-def find_mode(problem: Problem, log_density: LogDensity) -> Iterator[Moment]:
-    losses: list[float] = []
-
-    def solution(point: FloatArray, n_steps: int) -> Solution:
-        return Solution(_summary(problem, point), tuple(losses[:n_steps]))
-
-    for point, value in _climb(problem, log_density):
-        losses.append(-value)
-        yield partial(solution, point, len(losses))
-
-
-def sample(
-    problem: Problem, log_density: LogDensity, method: str, n_draws: int, rng: np.random.Generator
-) -> Iterator[Moment]:
-    """`method` is "advi" or "nuts". Only the last moment has a solution."""
-    start, widths = problem.flatten(problem.start), problem.flatten(problem.widths)
-    if method == "nuts":
-        n_chains, run = N_CHAINS, samplers.nuts(log_density, start, widths, n_draws, N_CHAINS, rng)
+def find_mode(inputs: PyMCInputs, log_density: LogDensity) -> Iterator[Callable[[], Solution]]:
+    """For each iteration of L-BFGS, a function that builds the solution so far."""
+    start, n_pairs, losses = inputs.flatten(inputs.start), len(inputs.data["left"]), list[float]()
+    if inputs.form == "free":
+        widths, tol, patience = inputs.flatten(inputs.widths), 3e-6 * (n_pairs + 1), 5
     else:
-        n_chains, run = 1, samplers.advi(log_density, start, widths, n_draws, rng)
-    losses, kept, stats, squared = [], [], [], np.zeros(())
-    for draw in run:
-        if draw.loss is not None:
-            losses.append(draw.loss)
-        if draw.point is not None:
-            values = _summary(problem, draw.point)
-            squared = squared + values.pop("squared")
-            kept.append(values)
-            stats.append(draw.stats)
-        yield None
-    draws = _stacked(kept, n_chains)
-    means = {name: values.mean((0, 1)) for name, values in draws.items()} | {"squared": squared / len(kept)}
-    yield partial(Solution, means, tuple(losses), draws, _stacked(stats, n_chains))
+        # Run to its very end, the printed model inflates every radius to fit the distances a little better,
+        # and γ loses its meaning. It stops when the gains turn small.
+        widths, tol, patience = np.ones(len(start)), 1.5e-3 * n_pairs, 50
+
+    def solution(point: FloatArray, n_steps: int, converged: bool) -> Solution:
+        values = inputs.split(point)
+        squared = (values.popitem()[1] ** 2).sum(1)
+        values = {name: value.copy() for name, value in values.items()} | {"squared": squared}
+        return Solution(values, tuple(losses[:n_steps]), converged=converged)
+
+    for point, value, converged in maximise(log_density, start, widths, MOST_ITERATIONS, tol, patience):
+        losses.append(-value)
+        yield partial(solution, point, len(losses), converged)
 
 
 def score_solution(
-    part: Evidence, fit: closed_form.Fit, calibration: ConfidenceLine, problem: Problem, solution: Solution
+    part: Evidence, fit: closed_form.Fit, calibration: ConfidenceLine, inputs: PyMCInputs, solution: Solution
 ) -> tuple[LabelScores, Skills, FloatArray]:
     """Also each worker's γ. `fit` is EM's, which brings the blend and gold's verdict on agreement."""
     values, draws = solution.values, solution.draws.get("log_error")
     if draws is not None:
         draws = np.concatenate(list(draws))
-    if problem.form == "paper":
+    if inputs.form == "paper":
         return _score_paper(part, fit, calibration, values, draws)
-    parameters, radii = free_solution(part, problem, fit.parameters, values)
+    parameters, radii = free_solution(part, inputs, fit.parameters, values)
     fit = replace(fit, parameters=parameters, sums=worker_sums(part, parameters, radii))
     scores = replace(closed_form.score(part, fit, calibration, radii), tolerance=_TIE_TOLERANCE)
     return scores, closed_form.worker_skills(fit, draws), closed_form.worker_errors(fit, values["log_error"])
@@ -121,24 +102,3 @@ def _score_paper(
         closed_form.skills_from(statistics, worker_error, worker_error / factor, worker_error * factor),
         worker_error,
     )
-
-
-def _climb(problem: Problem, log_density: LogDensity) -> Iterator[tuple[FloatArray, float]]:
-    start, n_pairs = problem.flatten(problem.start), len(problem.data["left"])
-    if problem.form == "free":
-        widths = problem.flatten(problem.widths)
-        return maximise(log_density, start, widths, MOST_ITERATIONS, 3e-6 * (n_pairs + 1), patience=5)
-    # Run to its very end, the printed model inflates every radius to fit the distances a little better,
-    # and γ loses its meaning. It stops when the gains turn small.
-    return maximise(log_density, start, np.ones(len(start)), MOST_ITERATIONS, 1.5e-3 * n_pairs, patience=50)
-
-
-def _summary(problem: Problem, point: FloatArray) -> dict[str, FloatArray]:
-    values = problem.split(point)
-    (points,) = (values.pop(name) for name in _POINTS if name in values)
-    return {name: value.copy() for name, value in values.items()} | {"squared": (points**2).sum(1)}
-
-
-def _stacked(draws: list[dict[str, Any]], n_chains: int) -> dict[str, FloatArray]:
-    stacks = {name: np.array([draw[name] for draw in draws]) for name in draws[0]}
-    return {name: stack.reshape(n_chains, -1, *stack.shape[1:]) for name, stack in stacks.items()}

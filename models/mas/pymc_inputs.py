@@ -9,6 +9,7 @@ import numpy as np
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.layout import Layout
 from annowidgets.models.mas.agreement_statistics import FLOOR
+from annowidgets.models.mas.baselines import best_available_user
 from annowidgets.models.mas.em import LabelRadii, MASParameters, gold_squares, label_radii
 from annowidgets.models.mas.evidence import Evidence
 
@@ -18,16 +19,18 @@ wherever a task's labels fit into K dimensions exactly."""
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class PyMCInputs:
     form: str
     data: dict[str, Any]
     """The value of each `pm.Data`."""
     start: dict[str, FloatArray]
-    """The value of each free variable."""
+    """The value of each free variable. The points come last."""
     widths: dict[str, FloatArray | float]
     """Roughly, each variable's posterior standard deviation; optimisers and samplers move in these steps."""
     rows: IntArray
-    """The labels that the first of the model's points stand for."""
+    """The label that each point stands for. The paper form's gold is numbered on from the last label."""
+    unit: float
+    """What a distance of 1 here is in the distance's own unit."""
 
     def flatten(self, values: dict[str, Any]) -> FloatArray:
         return np.concatenate(
@@ -46,7 +49,7 @@ class Problem:
         ]
 
 
-def free_problem(part: Evidence, parameters: MASParameters, n_dims: int, sampled: bool) -> Problem:
+def free_inputs(part: Evidence, parameters: MASParameters, n_dims: int, sampled: bool) -> PyMCInputs:
     """Starts from EM's parameters. Only tasks with several workers and no gold get points."""
     whole, statistics, radii = part.layout, parameters.statistics, label_radii(part, parameters)
     has_points = (whole.n_voters > 1) & ~part.has_gold
@@ -59,6 +62,8 @@ def free_problem(part: Evidence, parameters: MASParameters, n_dims: int, sampled
     freedom = n_dims if sampled else 1
     count = freedom * radii.count
     data: dict[str, Any] = {
+        "worker_scale": float(parameters.worker_scale),
+        "task_scale": float(parameters.task_scale),
         "worker": layout.worker,
         "task": whole.task[rows],
         "count": count[rows],
@@ -88,34 +93,32 @@ def free_problem(part: Evidence, parameters: MASParameters, n_dims: int, sampled
         "log_difficulty": (2 * part.layout.by_task(count) + parameters.task_scale**-2) ** -0.5,
         "points": stiffness[:, None] ** -0.5,
     }
-    data |= _settings(part, parameters.worker_scale, parameters.task_scale, n_dims)
-    return Problem("free", data, start, widths, rows)
+    return PyMCInputs("free", data, start, widths, rows, statistics.unit)
 
 
 def free_solution(
-    part: Evidence, problem: Problem, parameters: MASParameters, values: dict[str, FloatArray]
+    part: Evidence, inputs: PyMCInputs, parameters: MASParameters, values: dict[str, FloatArray]
 ) -> tuple[MASParameters, LabelRadii]:
     """PyMC's values in EM's terms. `values["squared"]` is each point's squared norm."""
     mean = 2 * float(values["mean_log_error"])
     parameters = replace(parameters, log_variance=2 * values["log_error"], mean=mean)
     layout, radii = part.layout, label_radii(part, parameters)
-    task_variance, rows = np.exp(2 * values["log_difficulty"]), problem.rows
+    task_variance, rows = np.exp(2 * values["log_difficulty"]), inputs.rows
     task, precision = layout.task[rows], np.exp(-parameters.log_variance)[layout.worker[rows]]
     total = np.bincount(task, radii.count[rows] * precision, layout.n_tasks)
     squared = radii.squared.copy()
-    squared[rows] = values["squared"] + (problem.data["has_centre"] * task_variance)[task] / total[task]
+    squared[rows] = values["squared"] + (inputs.data["has_centre"] * task_variance)[task] / total[task]
     return parameters, replace(radii, squared=squared, task_variance=task_variance)
 
 
-def paper_problem(
+def paper_inputs(
     part: Evidence,
     parameters: MASParameters,
-    average_distance: FloatArray,
     n_dims: int,
     sampled: bool,
     rng: np.random.Generator,
-) -> Problem:
-    """Gold is one more worker. γ starts at BAU's `average_distance`, the rest at random as in Stan."""
+) -> PyMCInputs:
+    """Gold is one more worker. γ starts at BAU's average distance, the rest at random as in Stan."""
     layout, unit = part.layout, parameters.statistics.unit
     marked, gold_rows = part.gold_part, part.gold_rows
     left = np.concatenate([layout.pairs[0], gold_rows])
@@ -123,6 +126,8 @@ def paper_problem(
     gold_tasks = np.flatnonzero(part.has_gold)
     vote = np.concatenate([layout.pair_vote, layout.vote[gold_rows]])
     data: dict[str, Any] = {
+        "worker_scale": float(parameters.worker_scale),
+        "task_scale": float(parameters.task_scale),
         "worker": np.concatenate([layout.worker, np.full(len(gold_tasks), layout.n_workers)]),
         "task": np.concatenate([layout.task, gold_tasks]),
         "left": left,
@@ -131,24 +136,24 @@ def paper_problem(
         "vote": vote,
         "sampled": np.array(float(sampled)),
     }
+    mean_error, mean_difficulty, log_noise = rng.uniform(-2, 2, 3)
+    average_distance = np.empty(layout.n_workers)
+    average_distance[layout.worker] = best_available_user(part, parameters.statistics).error
     log_error = np.log(np.round(average_distance / unit, 6) + FLOOR)
-    start = {
-        "mean_log_error": rng.uniform(-2, 2, ()),
-        "mean_log_difficulty": rng.uniform(-2, 2, ()),
-        "log_noise": rng.uniform(-2, 2, ()),
-        "log_error": log_error,
-        "log_difficulty": rng.uniform(-2, 2, layout.n_tasks),
-        "directions": rng.uniform(-2, 2, (len(data["task"]), n_dims)),
-    }
+    log_difficulty = rng.uniform(-2, 2, layout.n_tasks)
     if sampled:
         # A random start is too far out for a sampler's tuning.
-        start |= {
-            "mean_log_error": np.array(parameters.mean / 2),
-            "mean_log_difficulty": np.array(0.0),
-            "log_noise": np.array(-1.0),
-            "log_error": parameters.log_variance / 2,
-            "log_difficulty": np.log(label_radii(part, parameters).task_variance) / 2,
-        }
+        mean_error, mean_difficulty, log_noise = parameters.mean / 2, 0.0, -1.0
+        log_error = parameters.log_variance / 2
+        log_difficulty = np.log(label_radii(part, parameters).task_variance) / 2
+    start = {
+        "mean_log_error": np.array(mean_error),
+        "mean_log_difficulty": np.array(mean_difficulty),
+        "log_noise": np.array(log_noise),
+        "log_error": log_error,
+        "log_difficulty": log_difficulty,
+        "directions": rng.uniform(-2, 2, (len(data["task"]), n_dims)),
+    }
     count = layout.over_pairs(layout.pair_vote)
     widths: dict[str, FloatArray | float] = {
         "mean_log_error": parameters.worker_scale / layout.n_workers**0.5,
@@ -158,19 +163,7 @@ def paper_problem(
         "log_difficulty": (4 * layout.by_task(count) + parameters.task_scale**-2) ** -0.5,
         "directions": 0.3,
     }
-    data |= _settings(part, parameters.worker_scale, parameters.task_scale, n_dims)
-    return Problem("paper", data, start, widths, np.arange(layout.n_labels))
-
-
-def _settings(part: Evidence, worker_scale: float, task_scale: float, n_dims: int) -> dict[str, Any]:
-    layout = part.layout
-    return {
-        "worker_scale": float(worker_scale),
-        "task_scale": float(task_scale),
-        "n_workers": np.array(layout.n_workers),
-        "n_tasks": np.array(layout.n_tasks),
-        "n_dims": np.array(n_dims),
-    }
+    return PyMCInputs("paper", data, start, widths, np.arange(len(data["task"])), unit)
 
 
 def _coordinates(layout: Layout, distances: FloatArray, n_dims: int) -> FloatArray:

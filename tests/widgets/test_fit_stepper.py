@@ -57,7 +57,7 @@ def test_only_clusters_of_mistakes_are_listed():
 @pytest.mark.pymc
 def test_pymc_waits_until_its_step_is_asked_for(monkeypatch):
     # An earlier test may have compiled the model, and then there is nothing to wait for.
-    monkeypatch.setattr("annowidgets.models.mas.compiling.is_compiled", lambda form: False)
+    monkeypatch.setattr("annowidgets.models.mas.pymc_thread.is_compiled", lambda form: False)
     stepper = aw.FitStepper(aw.MAS(inference="map"), aw.simulate("text", n_tasks=10).data)
     assert not unpack(stepper._frame)["finished"]
     stepper.step = 10_000
