@@ -1,8 +1,9 @@
-"""What all widgets share: a committed bundle, and requests from the page (js/shared/client.ts)."""
+"""What all widgets share: a committed bundle, and requests from the page (js/shared/jupyter.ts)."""
 
 import logging
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, ClassVar
 
 import anywidget
@@ -41,13 +42,20 @@ def describe_error(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
+def typed_log_path(typed: str | None) -> Path | None:
+    """The gold log that was typed into the status bar; None for the present one."""
+    if typed is not None and not typed.strip():
+        raise InputError("Type a file name for the gold log, such as gold.jsonl.")
+    return None if typed is None else Path(typed.strip()).expanduser()
+
+
 @cache
 def _static(name: str) -> str:
     return (files("annowidgets") / "static" / name).read_text(encoding="utf-8")
 
 
 class Widget(WithStill, anywidget.AnyWidget):
-    """Subclasses name their `bundle` (js/entries/<bundle>.ts) and answer its requests in `handle`."""
+    """Subclasses name their `bundle` (js/entries/<bundle>.tsx) and answer its requests in `handle`."""
 
     bundle: ClassVar[str]
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from annowidgets.data.gold import parse_gold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.review.review import Review
-from annowidgets.widgets.base import Widget, pack
+from annowidgets.views.status import status_record
+from annowidgets.widgets.base import Widget, pack, typed_log_path
 from annowidgets.widgets.explorer_crowd import (
     describe_data,
     describe_overview,
@@ -129,8 +129,8 @@ class Explorer(Widget):
     def _describe_frame(self) -> dict[str, Any]:
         review = self._review
         # The status comes first: a fit that is said to be over must be the one shown.
-        status, model = review.status, review.model
-        self._phase = status.phase
+        status, changed, model = status_record(review), review.status.changed_tasks, review.model
+        self._phase = status["phase"]
         self._follow_selection()
         if model is not self._model:
             self._model = model
@@ -139,26 +139,14 @@ class Explorer(Widget):
                 "workers": describe_workers(model),
                 "overview": describe_overview(model),
             }
-        if (listed_for := (self._fit["number"], status.changed_tasks)) != self._listed_for:
+        if (listed_for := (self._fit["number"], changed)) != self._listed_for:
             self._listed_for = listed_for
             self._list.reorder(self._task)
         return {
             "fit": self._fit,
             "task": describe_task(review, model, self._task),
             "list": self._list.window(model, self._task),
-            "status": {
-                "model": type(model).__name__,
-                "phase": status.phase,
-                "error": status.error,
-                "changes": status.changes,
-                "nChanged": len(status.changed_tasks),
-                "notes": status.notes,
-                "nGold": len(review.marks),
-                "nUnsaved": len(review.unsaved),
-                "log": review.gold_log,
-                "canUndo": review.can_undo,
-                "canRedo": review.can_redo,
-            },
+            "status": status,
         }
 
     def _follow_selection(self) -> None:
@@ -248,9 +236,7 @@ class Explorer(Widget):
                 return
 
     def _on_page_save(self, path: str | None = None) -> None:
-        if path is not None and not path.strip():
-            raise InputError("Type a file name for the gold log, such as gold.jsonl.")
-        self._review.save_gold(None if path is None else Path(path.strip()).expanduser())
+        self._review.save_gold(typed_log_path(path))
 
     def _on_page_stop(self) -> None:
         self._review.stop()

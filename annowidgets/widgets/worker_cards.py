@@ -8,7 +8,8 @@ import traitlets
 from annowidgets.estimators.base import Estimator
 from annowidgets.report.rendering import fragment
 from annowidgets.review.review import Review
-from annowidgets.widgets.base import Widget, pack
+from annowidgets.views.status import status_record
+from annowidgets.widgets.base import Widget, pack, typed_log_path
 from annowidgets.widgets.cards_backend import CardsBackend
 
 CARDS_IN_STILL = 4
@@ -50,13 +51,13 @@ class WorkerCards(Widget):
 
     bundle = "cards"
     _opening = traitlets.Bytes().tag(sync=True)
-    _status = traitlets.Dict().tag(sync=True)
+    _frame = traitlets.Bytes().tag(sync=True)
 
     def __init__(self, review_or_model: Review | Estimator) -> None:
         self._backend = CardsBackend(review_or_model)
         self.review = self._backend.review
-        self._frames, self._saved = 0, self.model
-        super().__init__(_opening=pack(self._backend.opening()), _status=self._describe())
+        self._fits, self._saved = 0, self.model
+        super().__init__(_opening=pack(self._backend.opening()), _frame=self._pack_frame())
         self._unsubscribe = self.review.subscribe(self._follow)
         self._follow("status")
 
@@ -70,10 +71,12 @@ class WorkerCards(Widget):
         return self.review.model
 
     def handle(self, name: str, payload: dict[str, Any]) -> Any:
-        if name in ("undo", "redo"):
-            return getattr(self.review, name)()
+        if name in ("undo", "redo", "stop"):
+            getattr(self.review, name)()
+            return None
         if name == "save":
-            return self.review.save_gold(payload.get("path"))
+            self.review.save_gold(typed_log_path(payload.get("path")))
+            return None
         if name == "overview" and self.review.status.phase == "idle" and self._saved is not self.model:
             # A saved notebook should hold the cards as they were last seen.
             self._saved, self._opening = self.model, pack(self._backend.opening())
@@ -93,20 +96,9 @@ class WorkerCards(Widget):
                 self.review.close()
         super().close()
 
-    def _describe(self) -> dict[str, Any]:
-        review, status = self.review, self.review.status
-        return {
-            "frame": self._frames,
-            "phase": status.phase,
-            "error": status.error,
-            "changes": status.changes,
-            "n_gold": len(review.marks),
-            "gold_log": review.gold_log and review.gold_log.name,
-            "n_unsaved": len(review.unsaved),
-            "can_undo": review.can_undo,
-            "can_redo": review.can_redo,
-        }
+    def _pack_frame(self) -> bytes:
+        return pack({"fit": self._fits, "status": status_record(self.review)})
 
     def _follow(self, event: str) -> None:
-        self._frames += event == "frame"
-        self._status = self._describe()
+        self._fits += event == "frame"
+        self._frame = self._pack_frame()

@@ -1,4 +1,5 @@
 // What annowidgets/widgets/cards_backend.py sends. A worker or task `code` is its position in the data.
+import type { Status } from "../status/records";
 
 export interface Example {
   id: number;
@@ -50,11 +51,11 @@ export interface Card {
 /** All workers, by code. */
 export interface Overview {
   names: string[];
-  accuracy: ArrayLike<number>;
-  low: ArrayLike<number>;
-  high: ArrayLike<number>;
-  n_labels: ArrayLike<number>;
-  n_mistakes: ArrayLike<number>;
+  accuracy: Float32Array;
+  low: Float32Array;
+  high: Float32Array;
+  n_labels: Int32Array;
+  n_mistakes: Int32Array;
   unit: "token" | "task";
   /** What a wrong label could be corrected to. */
   classes: string[];
@@ -72,4 +73,23 @@ export interface Opening {
   overview: Overview;
   cards: Card[];
   team: Cluster[];
+}
+
+export interface Requests {
+  overview(): Overview;
+  cards(payload: { workers: number[] }): Card[];
+  team(): Cluster[];
+  members(payload: { cluster: string; count: number }): Example[];
+  search(payload: { text: string }): number[];
+  feedback(payload: { worker: number }): string;
+  /** Both reply with a sentence on what was done. */
+  mark(payload: { example: number; right: boolean; label?: string }): string;
+  unmark(payload: { example: number }): string;
+}
+
+/** What annowidgets/widgets/worker_cards.py sends where the cards stand alone. */
+export interface Frame {
+  /** Counts the models that there have been. */
+  fit: number;
+  status: Status;
 }

@@ -1,113 +1,63 @@
 import { clamp } from "../shared/format";
-import type { Store } from "./store";
+import type { ExplorerState } from "./state";
 
-/** What keys need from the panels. */
-export interface Controls {
-  store: Store;
-  /** Label indices as the cards lie. */
-  order(): number[];
-  editable: boolean;
-  search(): void;
-  help(): void;
-}
+type Action = (state: ExplorerState, which: number) => unknown;
 
-interface Key {
-  /** `KeyboardEvent.key` values; "Ctrl+" also stands for ⌘. */
-  keys: string[];
-  shown: string[];
-  does: string;
-  /** Works in every view, not only among the answers. */
-  anywhere?: true;
-  /** Repeats while held. A held key must never mark a run of tasks unseen. */
-  repeats?: true;
-  act(controls: Controls, which: number): void;
-}
+const direction = (which: number) => (which % 2 ? 1 : -1);
 
-function choose({ store, order }: Controls, position: number): void {
-  store.update({ chosen: order()[clamp(position, 0, order().length - 1)] });
-}
+const choose: Action = ({ order, chosen }, position) =>
+  (chosen.value = order.value[clamp(position, 0, order.value.length - 1)]);
 
-export const KEYS: Key[] = [
-  {
-    keys: ["ArrowUp", "ArrowDown", "k", "j"],
-    shown: ["↑", "↓"],
-    does: "Previous or next task (also K, J)",
-    repeats: true,
-    act: ({ store }, which) => store.step(which % 2 ? 1 : -1),
-  },
-  {
-    keys: ["ArrowLeft", "ArrowRight", "h", "l"],
-    shown: ["←", "→"],
-    does: "Previous or next label (also H, L)",
-    repeats: true,
-    act: (controls, which) =>
-      choose(controls, controls.order().indexOf(controls.store.inHand.index) + (which % 2 ? 1 : -1)),
-  },
-  { keys: [..."123456789"], shown: ["1", "9"], does: "Go to the first to ninth label", act: choose },
-  {
-    keys: ["g"],
-    shown: ["G"],
-    does: "Mark the outlined label as gold",
-    act: ({ store }) => store.mark(store.inHand),
-  },
-  {
-    keys: ["Enter"],
-    shown: ["Enter"],
-    does: "Mark it, and go to the next task",
-    act({ store }) {
-      if (!store.canMark) return;
-      store.mark(store.inHand);
-      store.step(1);
-    },
-  },
-  {
-    keys: ["e"],
-    shown: ["E"],
-    does: "Edit it into a correction",
-    act: ({ store, editable }) => editable && store.canMark && store.update({ editing: store.inHand.index }),
-  },
-  { keys: ["u"], shown: ["U"], does: "Unmark the task", act: ({ store }) => store.change("unmark") },
-  {
-    keys: ["z", "Ctrl+z"],
-    shown: ["Z"],
-    does: "Undo",
-    anywhere: true,
-    act: ({ store }) => store.change("undo"),
-  },
-  {
-    keys: ["y", "Z", "Ctrl+y", "Ctrl+Z"],
-    shown: ["Y"],
-    does: "Redo",
-    anywhere: true,
-    act: ({ store }) => store.change("redo"),
-  },
-  {
-    keys: ["t", "q", "s"],
-    shown: ["T", "Q", "S"],
-    does: "Tasks, queue, spot check",
-    act: ({ store }, which) => store.arrange({ mode: (["tasks", "queue", "spot"] as const)[which] }),
-  },
-  { keys: ["/"], shown: ["/"], does: "Search", act: ({ search }) => search() },
-  {
-    keys: ["Escape"],
-    shown: ["Esc"],
-    does: "Show all workers' tasks again",
-    act: ({ store }) => store.frame.list.worker !== null && store.filter(null),
-  },
-  { keys: ["?"], shown: ["?"], does: "This help", anywhere: true, act: ({ help }) => help() },
+const turn: Action = (state, which) =>
+  choose(state, state.order.value.indexOf(state.inHand.value.index) + direction(which));
+
+const markAndStep: Action = (state) => {
+  if (!state.canMark) return;
+  state.mark(state.inHand.value);
+  state.step(1);
+};
+
+const step: Action = (state, which) => state.step(direction(which));
+const undo: Action = (state) => state.change("undo");
+const redo: Action = (state) => state.change("redo");
+const help: Action = (state) => (state.help.value = !state.help.value);
+const unfilter: Action = (state) => state.filtered.value !== null && state.filter(null);
+const showList: Action = (state, which) =>
+  state.arrange({ mode: (["tasks", "queue", "spot"] as const)[which] });
+
+/** `keys` are `KeyboardEvent.key` values, and "Ctrl+" also stands for ⌘. An action is told which one it was. */
+export const KEYS: [keys: string, shown: string, does: string, action: Action][] = [
+  ["ArrowUp ArrowDown k j", "↑ ↓", "Previous or next task (also K, J)", step],
+  ["ArrowLeft ArrowRight h l", "← →", "Previous or next label (also H, L)", turn],
+  ["1 2 3 4 5 6 7 8 9", "1 9", "Go to the first to ninth label", choose],
+  ["g", "G", "Mark the outlined label as gold", (state) => state.mark(state.inHand.value)],
+  ["Enter", "Enter", "Mark it, and go to the next task", markAndStep],
+  ["e", "E", "Edit it into a correction", (state) => state.canMark && state.edit(state.inHand.value)],
+  ["u", "U", "Unmark the task", (state) => state.change("unmark")],
+  ["z Ctrl+z", "Z", "Undo", undo],
+  ["y Z Ctrl+y Ctrl+Z", "Y", "Redo", redo],
+  ["t q s", "T Q S", "Tasks, queue, spot check", showList],
+  ["/", "/", "Search", (state) => state.startSearch()],
+  ["Escape", "Esc", "Show all workers' tasks again", unfilter],
+  ["?", "?", "This help", help],
 ];
+/** The others work only among the answers. */
+const IN_EVERY_VIEW = [undo, redo, help];
+/** A held key must never mark a run of tasks unseen. */
+const REPEATING = [step, turn];
 
-export function pressKey(event: KeyboardEvent, controls: Controls): void {
+export function pressKey(event: KeyboardEvent, state: ExplorerState): void {
   const target = event.target as HTMLElement;
-  const { store } = controls;
-  if (event.defaultPrevented || event.altKey || store.editing !== null) return;
+  if (event.defaultPrevented || event.altKey || state.editing.value !== null) return;
   if (target.matches("input, textarea, select, audio")) return;
   // Enter presses a control that was reached by Tab. One that was merely clicked has had its turn.
   if (event.key === "Enter" && (event.shiftKey || target.matches("button, summary, a"))) return;
   const letter = event.key.length === 1 && !event.shiftKey ? event.key.toLowerCase() : event.key;
   const name = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + letter;
-  const key = KEYS.find(({ keys }) => keys.includes(name));
-  if (!key || (store.view !== "answers" && !key.anywhere)) return;
-  event.preventDefault();
-  if (key.repeats || !event.repeat) key.act(controls, key.keys.indexOf(name));
+  for (const [keys, , , action] of KEYS) {
+    const which = keys.split(" ").indexOf(name);
+    if (which < 0 || (state.view.value !== "answers" && !IN_EVERY_VIEW.includes(action))) continue;
+    event.preventDefault();
+    if (REPEATING.includes(action) || !event.repeat) action(state, which);
+  }
 }

@@ -1,9 +1,13 @@
-// What annowidgets/widgets/explorer*.py send. Tasks and workers are named by their codes.
-import type { Name } from "../kinds/kind";
+// What annowidgets/widgets/explorer.py sends. Tasks and workers are named by their codes.
+import type { Name } from "../kinds/renderer";
 import type { Point } from "../shared/spread";
+import type { Status, StatusRequests } from "../status/records";
 
 export interface Setup {
+  /** For display only. */
   kind: string;
+  /** Which renderer in js/kinds draws and edits the labels. */
+  renderer: string;
   nTasks: number;
   nLabels: number;
   workers: string[];
@@ -14,9 +18,9 @@ export interface Setup {
   hasCards: boolean;
 }
 
-export interface Frame {
+export interface Frame<Drawing = unknown> {
   fit: { number: number; workers: Skills; overview: Overview };
-  task: Task;
+  task: Task<Drawing>;
   list: Listing;
   status: Status;
 }
@@ -54,18 +58,18 @@ export interface Source {
 }
 
 /** A distinct label. Its `rows` are the annotations that gave it: none for merged or typed answers. */
-export interface Label {
+export interface Label<Drawing = unknown> {
   index: number;
-  drawing: unknown;
+  drawing: Drawing;
   text: string;
   rows: number[];
 }
 
-export interface Task {
+export interface Task<Drawing = unknown> {
   code: number;
   id: string;
   source: Source;
-  labels: Label[];
+  labels: Label<Drawing>[];
   workers: Int32Array;
   errors: Float32Array;
   points: Float32Array;
@@ -94,26 +98,12 @@ export interface Listing {
   rows: {
     task: number;
     id: string;
-    gist: string;
+    summary: string;
     confidence: number;
     gold: boolean;
     unsaved: boolean;
     changed: boolean;
   }[];
-}
-
-export interface Status {
-  model: string;
-  phase: "fitting" | "compiling" | "idle" | "failed" | "closed";
-  error: string | null;
-  changes: string;
-  nChanged: number;
-  notes: string[];
-  nGold: number;
-  nUnsaved: number;
-  log: string | null;
-  canUndo: boolean;
-  canRedo: boolean;
 }
 
 export interface Estimate {
@@ -128,4 +118,23 @@ export interface Findings {
   curve?: Estimate[];
   flags?: { worker: number; flag: string; evidence: string }[] | null;
   error?: string;
+}
+
+export type Arrangement = Partial<Pick<Listing, "mode" | "sort" | "search">>;
+
+/** The cards' requests are answered too, with "cards." before their names. */
+export interface Requests<Drawing = unknown> extends StatusRequests {
+  select(payload: { task: number }): null;
+  step(payload: { by: number }): null;
+  filter(payload: { worker: number | null }): null;
+  arrange(payload: Arrangement): null;
+  scroll(payload: { start: number }): null;
+  /** Without a row, marks the answer that the model put together. */
+  mark(payload: { task: number; row?: number }): null;
+  correct(payload: { task: number; label: unknown }): null;
+  unmark(payload: { task: number }): null;
+  check(payload: { task: number; label: unknown }): Drawing;
+  media(payload: { task: number; medium: "image" | "audio" }): string;
+  overview(): Overview;
+  export(payload: { format: string; table: string }): { name: string; content: Uint8Array<ArrayBuffer> };
 }

@@ -1,11 +1,11 @@
+// The one place that chooses how a kind of label is drawn and edited.
 import "./kinds.css";
 import "./editors.css";
-import { h } from "../shared/dom";
 import { boxes } from "./boxes";
 import { category } from "./category";
-import type { Renderer } from "./kind";
-import { editorBox } from "./parts";
+import { plain } from "./plain";
 import { ranking } from "./ranking";
+import type { Renderer } from "./renderer";
 import { set } from "./set";
 import { spans } from "./spans";
 import { tags } from "./tags";
@@ -15,20 +15,14 @@ import { vector } from "./vector";
 
 const RENDERERS = { boxes, category, object, ranking, set, spans, tags, text, tree, vector };
 
-/** For a kind of the user's own: its drawing as JSON, and its label as Python writes it. */
-const plain: Renderer<unknown> = {
-  draw: (label) =>
-    h("div", { class: "aw-k-text" }, typeof label === "string" ? label : JSON.stringify(label)),
-  edit(draft) {
-    const box = h(
-      "textarea",
-      { class: "aw-input aw-k-code", rows: 6, "aria-label": "The right label" },
-      draft.text,
-    );
-    return { element: editorBox("Type the right label.", box), value: () => box.value };
-  },
-};
+/** What Python's `drawing` must give for a renderer. */
+export type DrawingOf<Name> = Name extends keyof typeof RENDERERS
+  ? (typeof RENDERERS)[Name] extends Renderer<infer Label>
+    ? Label
+    : never
+  : unknown;
 
-export function rendererFor(kind: string): Renderer<unknown> {
-  return (RENDERERS as Record<string, Renderer<unknown>>)[kind] ?? plain;
+/** By the name in the Python kind's `renderer`. */
+export function rendererFor(name: string): Renderer<unknown> {
+  return new Map(Object.entries(RENDERERS as object)).get(name) ?? plain;
 }

@@ -1,46 +1,54 @@
-// The page's end of annowidgets/widgets/base.py: requests, replies and packed values.
-import type { AnyModel } from "@anywidget/types";
+// Requests to Python. A widget lists its own as the methods of an interface: payload in, reply out.
+import { signal } from "@preact/signals";
+
+export type Payload<Method> = Method extends (...payload: infer Given) => unknown ? Given : never;
+export type Reply<Method> = Method extends (...payload: never) => infer Result ? Result : never;
 
 /** Asks Python's `handle(name, payload)`. Rejects with a message that is fit to show. */
-export type Request = <Reply = unknown>(name: string, payload?: object) => Promise<Reply>;
+export type Request<Api> = <Name extends keyof Api & string>(
+  name: Name,
+  ...payload: Payload<Api[Name]>
+) => Promise<Reply<Api[Name]>>;
 
-const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
+export type Send = (name: string, payload?: unknown) => Promise<unknown>;
 
-/** Reads what Python's `pack` wrote: JSON in which NumPy arrays have become typed arrays. */
-export function unpack<Value>(packed: ArrayBufferView | ArrayBuffer): Value {
-  const bytes = ArrayBuffer.isView(packed)
-    ? new Uint8Array(packed.buffer, packed.byteOffset, packed.byteLength)
-    : new Uint8Array(packed);
-  const body = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  return JSON.parse(new TextDecoder().decode(bytes.subarray(4, body)), (_, value) => {
-    if (!value?.$array) return value;
-    // The copy also aligns the numbers, which a message's buffer need not do.
-    const { buffer } = bytes.slice(body + value.start, body + value.end);
-    return new ARRAYS[value.$array as keyof typeof ARRAYS](buffer);
-  });
-}
+export const OVERDUE =
+  "Waiting for the kernel. If no cell is running, this is a saved view: run its cell again.";
+/** For requests that may have to compute something. */
+export const SLOW_MS = 4000;
 
-export function connect(model: AnyModel): { request: Request; close(): void } {
-  const waiting = new Map<string, { resolve(reply: never): void; reject(error: Error): void }>();
-  // Replies reach every view of a widget, so each view numbers its requests apart.
-  const view = Math.random().toString(36).slice(2);
-  let sent = 0;
+export class Client<Api> {
+  /** How many replies are late. */
+  readonly overdue = signal(0);
+  /** The latest failure of something that the user asked for. */
+  readonly problem = signal<string | null>(null);
+  readonly request: Request<Api>;
 
-  function receive(message: { reply: string; error?: string }, buffers: DataView[]): void {
-    const asker = waiting.get(message.reply);
-    waiting.delete(message.reply);
-    if (message.error) asker?.reject(new Error(message.error));
-    else asker?.resolve(unpack(buffers[0]));
+  constructor(readonly send: Send) {
+    this.request = send as never;
   }
 
-  model.on("msg:custom", receive);
-  return {
-    request: (name, payload = {}) =>
-      new Promise((resolve, reject) => {
-        const request = `${view}-${sent++}`;
-        waiting.set(request, { resolve, reject });
-        model.send({ request, name, payload });
-      }),
-    close: () => model.off("msg:custom", receive),
-  };
+  /** Counts a reply as overdue while it takes longer than `limit` milliseconds. */
+  watch<Value>(reply: Promise<Value>, limit = 2000): Promise<Value> {
+    let late = false;
+    const timer = setTimeout(() => {
+      late = true;
+      this.overdue.value++;
+    }, limit);
+    return reply.finally(() => {
+      clearTimeout(timer);
+      if (late) this.overdue.value--;
+    });
+  }
+
+  /** A request on the user's behalf: a failure or a long wait shows in the widget. True if it worked. */
+  async act<Name extends keyof Api & string>(name: Name, ...payload: Payload<Api[Name]>): Promise<boolean> {
+    try {
+      await this.watch(this.request(name, ...payload));
+      return true;
+    } catch (error) {
+      this.problem.value = (error as Error).message;
+      return false;
+    }
+  }
 }

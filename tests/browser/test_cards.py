@@ -47,10 +47,10 @@ def test_gold_from_a_card_changes_the_card_on_the_crowd_ner_data(lab, shared, tm
     assert [(token, tag) for token, tag in zip(tokens, tags, strict=True) if tag] == [(word, given)]
     assert task in log.read_text()
     assert names(root).all_text_contents() == order
-    expect(root.locator(".aw-c-status")).to_contain_text("1 task with gold, logged in gold.jsonl")
+    expect(root.locator(".aw-x-status")).to_contain_text("1 gold, kept in gold.jsonl")
 
     press(root, "Undo")
-    expect(root.locator(".aw-c-status")).to_contain_text("0 tasks with gold")
+    expect(root.locator(".aw-x-status")).to_contain_text("Marks will be kept in gold.jsonl")
     assert gold(lab) == {}
 
 
@@ -68,7 +68,7 @@ def test_by_keyboard_wrong_asks_for_the_true_class(lab):
     assert [tag for tags in gold(lab).values() for tag in tags if tag] == [likely]
     expect(example.get_by_role("button", name="Unmark")).to_be_focused()
     lab.page.keyboard.press("Enter")
-    expect(root.locator(".aw-c-status")).to_contain_text("0 tasks with gold")
+    expect(root.locator(".aw-x-keeping > span")).to_have_text("Marks live only in this kernel.")
 
 
 def test_a_mark_that_cannot_be_logged_shows_as_unsaved_until_it_is(lab, tmp_path):
@@ -82,11 +82,11 @@ def test_a_mark_that_cannot_be_logged_shows_as_unsaved_until_it_is(lab, tmp_path
     press(example, "The worker was wrong")
     lab.page.keyboard.press("Enter")
     expect(example).to_contain_text("not saved")
-    expect(root.locator(".aw-c-status")).to_contain_text("1 task are not saved")
+    expect(root.locator(".aw-x-status")).to_contain_text("1 mark not saved")
 
     log.parent.unlink()
     away.rename(log.parent)
-    press(root, "Save again")
+    press(root, "Retry")
     expect(example).to_contain_text("★ gold")
     assert next(iter(gold(lab))) in log.read_text()
 

@@ -102,13 +102,14 @@ def test_a_long_list_is_scrolled_and_searched_without_holding_every_row(lab):
 def test_identical_labels_are_separate_dots(lab):
     explorer = ExplorerPage.of_labels(lab, "category", ["yes"] * 5 + ["no"] * 2)
     hit = explorer.root.evaluate(
-        """(root) => {
+        """async (root) => {
             const canvas = root.querySelector(".aw-x-plot canvas");
             const { left, top, right, bottom } = canvas.getBoundingClientRect();
             const found = new Set();
             for (let clientX = left; clientX < right; clientX += 4) {
                 for (let clientY = top; clientY < bottom; clientY += 4) {
                     canvas.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY }));
+                    await null; // The page renders in a microtask.
                     found.add(root.querySelector(".aw-x-workers .aw-x-hovered .aw-x-cut")?.textContent);
                 }
             }

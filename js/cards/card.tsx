@@ -1,0 +1,116 @@
+// One worker's card. Its head comes from the overview; the rest is fetched once it is in sight.
+import { useSignal } from "@preact/signals";
+import { Button } from "../shared/controls";
+import { count } from "../shared/format";
+import { passFocus } from "../shared/hooks";
+import { ClusterView } from "./cluster";
+import { ConfusionTable } from "./confusion";
+import { Fold, WAITING } from "./parts";
+import type { Card, Cluster } from "./records";
+import type { Props } from "./state";
+
+const FINDINGS_AT_FIRST = 4;
+
+const finePercent = (share: number) => (share * 100).toFixed(1);
+
+function Accuracy({ state, worker }: Props & { worker: number }) {
+  const [overview, floor] = [state.overview.value, state.scaleStart.value];
+  const [value, low, high] = [overview.accuracy[worker], overview.low[worker], overview.high[worker]];
+  const place = (share: number) => `${((share - floor) / (1 - floor)) * 100}%`;
+  const labels = count(overview.n_labels[worker], overview.unit === "token" ? "token" : "label");
+  return (
+    <>
+      <div class="aw-c-accuracy">
+        <b>{finePercent(value)}%</b>
+        <span title="Estimated accuracy, and its 90% interval">{`right (${finePercent(low)}–${finePercent(high)})`}</span>
+      </div>
+      <div class="aw-c-scale" aria-hidden>
+        {Math.round(floor * 100)}%
+        <span>
+          <i style={{ left: place(low), right: `calc(100% - ${place(high)})` }} />
+          <b style={{ left: place(value) }} />
+        </span>
+        100%
+      </div>
+      <div class="aw-muted aw-c-counts">{`${labels} · ${count(overview.n_mistakes[worker], "mistake")}`}</div>
+    </>
+  );
+}
+
+function Clusters({ state, card }: Props & { card: Card }) {
+  const findings = card.mistakes.filter((cluster) => cluster.is_finding);
+  const rest = card.mistakes.filter((cluster) => !cluster.is_finding);
+  const smaller = findings.slice(FINDINGS_AT_FIRST);
+  const views = (some: Cluster[], openFirst: boolean) =>
+    some.map((cluster, at) => (
+      <ClusterView key={cluster.id} state={state} cluster={cluster} openAtFirst={openFirst && !at} />
+    ));
+  function group(name: string, title: string, some: Cluster[], open = false, openFirst = open) {
+    const size = some.reduce((sum, cluster) => sum + cluster.size, 0);
+    const head = <span>{`${title} (${size.toLocaleString("en")})`}</span>;
+    if (!some.length) return null;
+    return (
+      <div key={name} class="aw-c-group">
+        <Fold state={state} name={`${name} ${card.worker}`} head={head} openAtFirst={open}>
+          {views(some, openFirst)}
+        </Fold>
+      </div>
+    );
+  }
+  return [
+    findings.length ? views(findings.slice(0, FINDINGS_AT_FIRST), true) : <p>{card.headline}</p>,
+    group("smaller", `Mistakes in ${count(smaller.length, "smaller pattern")}`, smaller),
+    group("rest", findings.length ? "Mistakes with no pattern" : "Mistakes", rest, !findings.length),
+    group("correct", "What they get right", card.correct, false, true),
+  ];
+}
+
+export function WorkerCard({ state, worker }: Props & { worker: number }) {
+  const { listing } = state;
+  const [name, card] = [state.overview.peek().names[worker], state.cards.of(worker).value];
+  /** The feedback as text, where the browser kept it from the clipboard. */
+  const uncopied = useSignal("");
+
+  async function copy(): Promise<void> {
+    const text = await state.ask("feedback", { worker });
+    if (text === undefined) return;
+    try {
+      await navigator.clipboard.writeText(text);
+      state.say(`Copied the feedback for ${name}.`);
+    } catch {
+      uncopied.value = text;
+      state.say(
+        "The browser keeps the clipboard closed, so the feedback is on the card: copy it from there.",
+      );
+    }
+  }
+
+  return (
+    <article ref={passFocus} class="aw-c-card" aria-label={name} data-refocus="button">
+      <div class="aw-c-profile">
+        <div>
+          <h3>{name}</h3>
+          <Accuracy state={state} worker={worker} />
+        </div>
+        {card && <ConfusionTable {...card.confusion} />}
+        <div class="aw-c-actions">
+          {listing.view.value === "Workers" && (
+            <Button
+              aria-pressed={String(listing.compared.value) === String(worker)}
+              onClick={() => listing.compare(worker)}
+            >
+              Compare
+            </Button>
+          )}
+          <Button onClick={copy}>Copy as feedback</Button>
+        </div>
+      </div>
+      <div class="aw-c-clusters">
+        {uncopied.value !== "" && (
+          <textarea class="aw-input" rows={8} readOnly aria-label="Feedback" value={uncopied.value} />
+        )}
+        {card ? <Clusters state={state} card={card} /> : <p>{WAITING}</p>}
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,106 @@
+// A cluster: one line when closed; its features, rates and examples when open.
+import "./cluster.css";
+import type { ComponentChildren } from "preact";
+import { count, percent } from "../shared/format";
+import { FeatureChips } from "./context";
+import { ExampleRow } from "./example";
+import { Fold, TextButton } from "./parts";
+import type { Cluster } from "./records";
+import { MEMBERS_A_PAGE, type Props } from "./state";
+
+const EXAMPLES_AT_FIRST = 3;
+
+interface ClusterProps extends Props {
+  cluster: Cluster;
+  /** In the team view: the workers who share it, in place of the comparison with them. */
+  sharedBy?: ComponentChildren;
+}
+
+function Rates({ rate, others_rate, comparison }: Cluster) {
+  const bar = (name: string, share: number, tone: string) => [
+    <span>{name}</span>,
+    <span class="aw-c-bar">
+      <i class={tone} style={{ width: percent(share) }} />
+    </span>,
+    <span>{percent(share)}</span>,
+  ];
+  return (
+    <div class="aw-c-rates" role="img" aria-label={comparison} title={comparison}>
+      {bar("this worker", rate, "aw-c-own")}
+      {bar("the others", others_rate ?? 0, "aw-c-others")}
+    </div>
+  );
+}
+
+function Details({ state, cluster, sharedBy }: ClusterProps) {
+  const members = state.members.of(cluster.id);
+  const examples = members.value ?? cluster.examples.slice(0, EXAMPLES_AT_FIRST);
+  const charted = !sharedBy && cluster.is_mistake && cluster.others_rate !== null;
+  const left = cluster.size - examples.length;
+  const more = members.value
+    ? `Show ${Math.min(left, MEMBERS_A_PAGE)} more of ${left.toLocaleString("en")}`
+    : `Show all ${cluster.size.toLocaleString("en")}`;
+  const fetchMore = () => state.fetchMembers(cluster.id, (members.value?.length ?? 0) + MEMBERS_A_PAGE);
+  return (
+    <>
+      <div class="aw-c-facts">
+        <FeatureChips features={[cluster.category, ...cluster.features]} />
+        {charted ? <Rates {...cluster} /> : <span class="aw-muted">{cluster.comparison}</span>}
+      </div>
+      {sharedBy}
+      <div class="aw-c-caption">
+        <span>Examples</span>
+        <span>The worker was</span>
+      </div>
+      <ul>
+        {examples.map((example) => (
+          <ExampleRow key={example.id} state={state} example={example} withWorker={!!sharedBy} />
+        ))}
+      </ul>
+      <div class="aw-c-more" data-refocus="button">
+        {left > 0 && (
+          <TextButton key="more" onClick={fetchMore}>
+            {more}
+          </TextButton>
+        )}
+        {members.value && (
+          <TextButton key="fewer" onClick={() => (members.value = undefined)}>
+            Show fewer
+          </TextButton>
+        )}
+      </div>
+    </>
+  );
+}
+
+function badgeOf({ is_finding, is_mistake, ratio }: Cluster): string | null {
+  if (!is_finding || !is_mistake || ratio === null) return null;
+  return Math.abs(ratio - 1) < 0.15 ? "like the others" : `${ratio.toFixed(ratio < 10 ? 1 : 0)}× the others`;
+}
+
+export function ClusterView({ openAtFirst, ...props }: ClusterProps & { openAtFirst: boolean }) {
+  const { state, cluster, sharedBy } = props;
+  const { id, title, headline, ratio } = cluster;
+  const badge = sharedBy ? count(cluster.n_workers, "worker") : badgeOf(cluster);
+  const head = [
+    <span class="aw-c-headline">
+      <b>{title}</b>
+      {headline.slice(title.length)}
+    </span>,
+    badge && (
+      <span class={`aw-badge ${!sharedBy && (ratio ?? 0) >= 1.5 ? "aw-c-warning" : ""}`}>{badge}</span>
+    ),
+  ];
+  return (
+    <div
+      class="aw-c-cluster"
+      data-cluster={id}
+      data-finding={cluster.is_finding ? "yes" : "no"}
+      data-refocus="button"
+    >
+      <Fold state={state} name={id} head={head} openAtFirst={openAtFirst}>
+        <Details {...props} />
+      </Fold>
+    </div>
+  );
+}

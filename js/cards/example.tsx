@@ -1,0 +1,127 @@
+// One label in its context, with the buttons that turn it into gold.
+import { useComputed, useSignal } from "@preact/signals";
+import { Button, Select, titled } from "../shared/controls";
+import { percent } from "../shared/format";
+import { passFocus, takeFocus } from "../shared/hooks";
+import { InContext } from "./context";
+import { TextButton } from "./parts";
+import type { Example } from "./records";
+import type { Props } from "./state";
+
+const MOST_CLASS_BUTTONS = 9;
+
+type ExampleProps = Props & { example: Example };
+
+function ClassChooser({ state, example }: ExampleProps) {
+  const { given, inferred, is_mistake } = example;
+  const others = state.overview.value.classes.filter((name) => name !== given && name !== inferred);
+  const classes = is_mistake ? [inferred, ...others] : others;
+  const picked = useSignal(classes[0]);
+  const choose = (label: string) => state.decide(example, { right: false, label });
+  function cancel({ target }: Event): void {
+    (target as Element).closest("li")?.querySelector<HTMLElement>(".aw-c-verdict > :last-child")?.focus();
+    state.choosing.value = null;
+  }
+  const choices =
+    classes.length > MOST_CLASS_BUTTONS
+      ? [
+          <Select label="Class" options={titled(classes)} value={picked} />,
+          <Button onClick={() => choose(picked.value)}>Mark</Button>,
+        ]
+      : classes.map((name) => (
+          <Button key={name} class={name === inferred ? "aw-primary" : ""} onClick={() => choose(name)}>
+            {name}
+          </Button>
+        ));
+  return (
+    <div
+      ref={takeFocus}
+      class="aw-c-chooser"
+      role="group"
+      aria-label="The true class"
+      onKeyDown={(event) => event.key === "Escape" && cancel(event)}
+    >
+      It should be
+      {choices}
+      <Button class="aw-quiet" onClick={cancel}>
+        Cancel
+      </Button>
+    </div>
+  );
+}
+
+function Verdict({ state, example }: ExampleProps) {
+  const isUnsaved = useComputed(() => state.overview.value.unsaved.includes(example.task_code)).value;
+  if (state.pending.of(example.id).value)
+    return (
+      <span key="pending" ref={passFocus} class="aw-badge aw-c-gold" tabIndex={-1}>
+        refitting…
+      </span>
+    );
+  function decide(right: boolean): void {
+    if (right || state.overview.value.classes.length <= 2) state.decide(example, { right });
+    else state.choosing.value = example.id;
+  }
+  const buttons = ["Right", "Wrong"].map((word) => {
+    const meaning = `The worker was ${word.toLowerCase()}`;
+    return (
+      <Button
+        key={word}
+        aria-label={meaning}
+        title={`${meaning}: mark that as gold`}
+        onClick={() => decide(word === "Right")}
+      >
+        {word}
+      </Button>
+    );
+  });
+  const { is_gold } = example;
+  // Where a mark on another word made this one gold, it must stay open to correction.
+  const isOpen = !is_gold || state.overview.peek().marks_whole_task;
+  return (
+    <>
+      {is_gold && (
+        <span class={`aw-badge ${isUnsaved ? "aw-c-warning" : "aw-c-gold"}`}>
+          {isUnsaved ? "not saved" : "★ gold"}
+        </span>
+      )}
+      {is_gold && (
+        <Button class="aw-quiet" onClick={() => state.decide(example)}>
+          Unmark
+        </Button>
+      )}
+      {isOpen && buttons}
+    </>
+  );
+}
+
+export function ExampleRow({ state, example, withWorker }: ExampleProps & { withWorker: boolean }) {
+  const { id, task, word, given, inferred, is_gold, is_mistake } = example;
+  const { openTask } = state;
+  return (
+    <li class="aw-c-example" data-example={id} data-refocus=".aw-c-verdict > :is(button, [tabindex])">
+      <div class="aw-c-subject">
+        {task === word && "Task "}
+        <InContext context={example} unit={state.overview.peek().unit} />
+        <span class="aw-c-about">
+          <span class="aw-c-labels">
+            {withWorker ? `${example.worker} gave ` : "gave "}
+            <b class={is_mistake ? "aw-error" : ""}>{given}</b>
+            {is_mistake && [is_gold ? ", gold is " : ", likely ", <b>{inferred}</b>]}
+            {!is_gold && ` (${percent(Math.min(example.confidence, 0.99))})`}
+          </span>
+          {openTask && (
+            <TextButton title="Open this task" onClick={() => openTask(example.task_code)}>
+              {task}
+            </TextButton>
+          )}
+          {!openTask && task !== word && <span>{task}</span>}
+        </span>
+      </div>
+      <div class="aw-c-verdict">
+        <Verdict state={state} example={example} />
+      </div>
+      {state.choosing.value === id && <ClassChooser state={state} example={example} />}
+    </li>
+  );
+}

@@ -1,0 +1,138 @@
+// What the cards have from Python, and what the reader has opened and marked. It outlives every refit.
+import { computed, type Signal, signal } from "@preact/signals";
+import type { Payload, Reply, Send } from "../shared/client";
+import { Listing } from "./listing";
+import type { Card, Cluster, Example, Opening, Overview, Requests } from "./records";
+
+export const MEMBERS_A_PAGE = 50;
+/** A fit sends many frames a second; cards need far fewer. */
+const REFRESH_GAP_MS = 300;
+const MESSAGE_MS = 6000;
+
+export interface Props {
+  state: CardsState;
+}
+
+/** A signal for each key, made on first use, so that a change renders only what shows that key. */
+class Signals<Key, Value> extends Map<Key, Signal<Value | undefined>> {
+  of(key: Key, atFirst?: Value): Signal<Value | undefined> {
+    if (!this.has(key)) this.set(key, signal(atFirst));
+    return this.get(key) as Signal<Value | undefined>;
+  }
+}
+
+export class CardsState {
+  private readonly latest = signal<Overview | undefined>(undefined);
+  readonly isReady = computed(() => this.latest.value !== undefined);
+  /** Only once `isReady`. */
+  readonly overview = computed(() => this.latest.value as Overview);
+  /** All cards share one scale of accuracy, from the lowest worker up, so that 93% and 98% look different. */
+  readonly scaleStart = computed(() => {
+    const lowest = this.overview.value.low.reduce((a, b) => Math.min(a, b), 1);
+    return Math.min(0.9, Math.floor(lowest * 10) / 10);
+  });
+  readonly listing = new Listing(this);
+  readonly cards = new Signals<number, Card>();
+  readonly team = signal<Cluster[] | undefined>(undefined);
+  /** The members fetched so far of clusters that are opened in full. */
+  readonly members = new Signals<string, Example[]>();
+  readonly opened = new Signals<string, boolean>();
+  /** Examples whose mark the model has not taken in yet. */
+  readonly pending = new Signals<number, "sending" | "refitting">();
+  /** The example whose true class is being chosen. */
+  readonly choosing = signal<number | null>(null);
+  readonly message = signal({ text: "", isError: false });
+  /** The workers whose cards are in sight. */
+  readonly inSight = new Set<number>();
+  /** Workers whose card is that of the current fit, or is on its way. */
+  private fresh = new Set<number>();
+  private refreshing = false;
+  private outdated = false;
+
+  constructor(
+    private readonly send: Send,
+    /** Shows a task elsewhere; examples offer it only if this is given. */
+    readonly openTask?: (task: number) => void,
+    opening?: Opening,
+  ) {
+    if (!opening) return;
+    this.team.value = opening.team;
+    for (const card of opening.cards) this.cards.of(card.worker).value = card;
+    this.take(opening.overview);
+  }
+
+  say(text: string, isError = false): void {
+    const message = { text, isError };
+    this.message.value = message;
+    if (text && !isError) setTimeout(() => this.message.value === message && this.say(""), MESSAGE_MS);
+  }
+
+  /** Runs a request; if it fails, says why and gives undefined. */
+  async ask<Name extends keyof Requests>(name: Name, ...[payload]: Payload<Requests[Name]>) {
+    try {
+      return (await this.send(name, payload)) as Reply<Requests[Name]>;
+    } catch (error) {
+      this.say((error as Error).message, true);
+    }
+  }
+
+  /** Brings what is in sight up to date with the model. Call it as often as you like. */
+  async refresh(): Promise<void> {
+    this.outdated = this.refreshing;
+    if (this.refreshing) return;
+    this.refreshing = true;
+    this.fresh = new Set();
+    const sent = [...this.pending.values()].filter(({ value }) => value === "refitting");
+    const [overview] = await Promise.all([
+      this.ask("overview"),
+      this.fetchCards(),
+      ...[...this.members].map(
+        ([id, { value }]) => value && this.fetchMembers(id, Math.max(value.length, MEMBERS_A_PAGE)),
+      ),
+      this.listing.view.value === "Team" && this.fetchTeam(),
+    ]);
+    if (!overview || overview.has_all_marks) for (const stage of sent) stage.value = undefined;
+    if (overview) this.take(overview);
+    await new Promise((resume) => setTimeout(resume, REFRESH_GAP_MS));
+    this.refreshing = false;
+    if (this.outdated) this.refresh();
+  }
+
+  async fetchCards(): Promise<void> {
+    const workers = [...this.inSight].filter((worker) => !this.fresh.has(worker));
+    if (!workers.length) return;
+    for (const worker of workers) this.fresh.add(worker);
+    for (const card of (await this.ask("cards", { workers })) ?? []) this.cards.of(card.worker).value = card;
+  }
+
+  async fetchTeam(): Promise<void> {
+    this.team.value = (await this.ask("team")) ?? this.team.value;
+  }
+
+  async fetchMembers(cluster: string, count: number): Promise<void> {
+    const shown = this.members.of(cluster);
+    const wasOpen = shown.value;
+    const members = await this.ask("members", { cluster, count });
+    // The reader may have closed the list meanwhile.
+    if (members && (shown.value || !wasOpen)) shown.value = members.length ? members : undefined;
+  }
+
+  /** Without a verdict, unmarks. The example looks pending at once, as a running cell can delay the reply. */
+  async decide({ id: example }: Example, verdict?: { right: boolean; label?: string }): Promise<void> {
+    const stage = this.pending.of(example);
+    this.choosing.value = null;
+    stage.value = "sending";
+    const outcome = await (verdict
+      ? this.ask("mark", { example, ...verdict })
+      : this.ask("unmark", { example }));
+    stage.value = outcome === undefined ? undefined : "refitting";
+    if (outcome) this.say(outcome);
+    this.refresh();
+  }
+
+  private take(overview: Overview): void {
+    const isFirst = !this.isReady.value;
+    this.latest.value = overview;
+    if (isFirst) this.listing.start();
+  }
+}

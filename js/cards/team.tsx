@@ -1,0 +1,37 @@
+import { ClusterView } from "./cluster";
+import { TextButton, WAITING } from "./parts";
+import type { Cluster } from "./records";
+import type { Props } from "./state";
+
+/** The mistakes that many workers share. */
+export function Team({ state }: Props) {
+  const [team, { names }] = [state.team.value, state.overview.value];
+  const sharedBy = ({ workers, n_workers }: Cluster) => (
+    <div class="aw-c-shared">
+      Most often
+      {workers.map((worker) => (
+        <TextButton key={worker} onClick={() => state.listing.showWorker(worker)}>
+          {names[worker]}
+        </TextButton>
+      ))}
+      {n_workers > workers.length && `and ${n_workers - workers.length} more`}
+    </div>
+  );
+  const lead = team?.length
+    ? "Many workers make these mistakes, so they point at the instructions and not at a person."
+    : "No mistake is shared by many workers.";
+  return (
+    <section class="aw-c-team aw-c-clusters">
+      <p>{team ? lead : WAITING}</p>
+      {team?.map((cluster, at) => (
+        <ClusterView
+          key={cluster.id}
+          state={state}
+          cluster={cluster}
+          openAtFirst={!at}
+          sharedBy={sharedBy(cluster)}
+        />
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,10 @@
+import { follow, store, unpack, widget } from "../shared/jupyter";
+import { Quiz } from "../teaching/quiz";
+
+export default widget((host) => (
+  <Quiz
+    quiz={unpack(host.model.get("_quiz"))}
+    answers={follow(host, "_answers", (answers) => answers)}
+    onAnswers={(answers) => store(host, "_answers", answers)}
+  />
+));

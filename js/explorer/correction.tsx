@@ -1,0 +1,73 @@
+import { useSignal } from "@preact/signals";
+import { useMemo, useRef } from "preact/hooks";
+import { Draft } from "../kinds/editor-parts";
+import { Button } from "../shared/controls";
+import { passFocus } from "../shared/hooks";
+import type { Label } from "./records";
+import type { DrawnProps } from "./task-panel";
+
+function focusForm(form: HTMLElement | null): () => void {
+  (form?.querySelector("textarea") ?? form)?.focus({ preventScroll: true });
+  return passFocus(form);
+}
+
+/** The form in which a label is corrected and then saved as gold. A refused label stays, to be put right. */
+export function Correction({ state, setting, label }: DrawnProps & { label: Label }) {
+  const { client } = state;
+  const { Editor } = state.renderer;
+  const task = state.code.peek();
+  const [saving, refusal] = [useSignal(false), useSignal("")];
+  const draft = useRef<unknown>(null);
+  const check = (value: unknown) => client.request("check", { task, label: value });
+  // The editor keeps the task as it was at the start, so that a refit moves nothing in it.
+  const editor = useMemo(
+    () => Editor && <Editor label={label.drawing} text={label.text} setting={setting} check={check} />,
+    [setting.picture],
+  );
+  const isOpen = () => state.editing.value === label;
+  const close = () => (state.editing.value = state.chosen.value = null);
+
+  async function submit(): Promise<void> {
+    if (saving.value) return;
+    saving.value = true;
+    try {
+      await client.request("correct", { task, label: draft.current });
+      if (isOpen()) close();
+    } catch (error) {
+      (isOpen() ? refusal : client.problem).value = (error as Error).message;
+    }
+    saving.value = false;
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const submits = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+    if (!submits && event.key !== "Escape") return;
+    event.preventDefault();
+    if (submits) submit();
+    else close();
+  }
+
+  return (
+    <div
+      ref={focusForm}
+      class="aw-x-correction"
+      role="group"
+      aria-label="Correction"
+      tabIndex={-1}
+      data-refocus=""
+      onKeyDown={onKeyDown}
+    >
+      <Draft.Provider value={draft}>{editor}</Draft.Provider>
+      <div class="aw-error" role="alert">
+        {refusal.value}
+      </div>
+      <footer>
+        <Button class="aw-primary" title="Ctrl+Enter" aria-busy={saving.value} onClick={submit}>
+          {saving.value ? "★ Saving…" : "★ Save as gold"}
+        </Button>
+        <Button onClick={close}>Cancel</Button>
+        <span class="aw-muted">Ctrl+Enter saves, Esc cancels</span>
+      </footer>
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+// Small pieces that several panels use.
+import type { RenderableProps } from "preact";
+import { Dot } from "../shared/controls";
+import type { Props } from "./state";
+
+export const Heading = ({ title, children }: RenderableProps<{ title: string }>) => (
+  <div class="aw-x-heading">
+    <b>{title}</b>
+    {children}
+  </div>
+);
+
+export const Figure = (props: RenderableProps<{ title?: string }>) => <span class="aw-x-figure" {...props} />;
+
+export const Author = ({ state, worker }: Props & { worker: number }) => (
+  <span class="aw-x-author" title={state.setup.workers[worker]}>
+    <Dot standing={state.fit.value.workers.standing[worker]} />
+    <span class="aw-x-cut">{state.setup.workers[worker]}</span>
+  </span>
+);

@@ -1,0 +1,63 @@
+// How good the answers are, how that has grown with the gold, and which workers look suspect.
+import { Button, Dot, Link } from "../shared/controls";
+import { count, percent } from "../shared/format";
+import { Heading } from "./parts";
+import { QualityCurve } from "./quality-curve";
+import type { Findings } from "./records";
+import type { Props } from "./state";
+
+function flagsNote(flags: Findings["flags"]): string {
+  if (!flags) return "Looking…";
+  if (flags.length) return "A flag is a reason to look, not a verdict.";
+  return "Nobody seems to answer at random, to give one answer throughout, or to copy another worker.";
+}
+
+export function Quality({ state }: Props) {
+  const { quality, curve = [], flags, error } = state.findings.value;
+  const tone = error ? "aw-error" : "aw-muted";
+  if (!quality)
+    return (
+      <div class="aw-x-quality">
+        <section class={tone}>{error ?? "The estimate follows when the fit rests."}</section>
+      </div>
+    );
+  const range = `90% interval ${percent(quality.low)} to ${percent(quality.high)}, with gold on ${count(quality.n_gold, "task")}`;
+  return (
+    <div class="aw-x-quality">
+      <section>
+        <Heading title="Estimated quality of the answers" />
+        <div>
+          <strong>{percent(quality.estimate)}</strong>
+          <span class="aw-muted">{range}</span>
+        </div>
+        <div>The mean score that the answers would get against the truth. {quality.basis}</div>
+        <QualityCurve curve={curve} />
+        <div class="aw-muted">
+          When the curve flattens, further marks buy little. The queue raises it fastest; only random spot
+          checks can tell whether it is right.
+        </div>
+        <div class="aw-x-line">
+          <Button class="aw-primary" onClick={() => state.arrange({ mode: "queue" })}>
+            Work the queue
+          </Button>
+          <Button onClick={() => state.arrange({ mode: "spot" })}>Spot-check random tasks</Button>
+        </div>
+      </section>
+      <section>
+        <Heading title="Flagged workers" />
+        <div class={tone}>{error ?? flagsNote(flags)}</div>
+        {flags?.map(({ worker, flag, evidence }) => (
+          <article key={`${worker} ${flag}`} class="aw-x-flag">
+            <div class="aw-x-line">
+              <Dot standing={state.fit.value.workers.standing[worker]} />
+              <b class="aw-x-cut">{state.setup.workers[worker]}</b>
+              <span class="aw-badge aw-x-unsaved">⚑ {flag}</span>
+              <Link onClick={() => state.filter(worker)}>See their tasks</Link>
+            </div>
+            {evidence}
+          </article>
+        ))}
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,129 @@
+// All tasks, the review queue, or a random spot check. Python keeps the order and sends a window of it.
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Link, Select, Tabs } from "../shared/controls";
+import { count, percent } from "../shared/format";
+import { passFocus, useFocusRequests, useTypingPause } from "../shared/hooks";
+import type { Listing, Mode } from "./records";
+import type { Props } from "./state";
+import { type Row, VirtualList } from "./virtual-list";
+
+const MODES = Object.entries({ tasks: "Tasks", queue: "Queue", spot: "Spot check" }) as [Mode, string][];
+const SORTS = Object.entries({
+  uncertain: "Least certain",
+  certain: "Most certain",
+  hard: "Hardest",
+  changed: "Just changed",
+  gold: "Gold first",
+  id: "By id",
+});
+const ADVICE = {
+  queue: "Where a mark should help most. Enter marks the outlined label and moves on.",
+  spot: "Random tasks. Mark each in turn, skipping none: they test the quality estimate.",
+};
+const ROWS_AHEAD = 20;
+
+const TaskRow = ({ id, summary, confidence, gold, unsaved, changed }: Listing["rows"][number]) => (
+  <>
+    <div class="aw-x-line">
+      <b class="aw-x-cut">{id}</b>
+      {changed && !gold && <span class="aw-badge aw-x-answer">changed</span>}
+      {unsaved && <span class="aw-badge aw-x-unsaved">unsaved</span>}
+      {gold && !unsaved && <span class="aw-badge aw-x-gold">★ gold</span>}
+      {!gold && (
+        <span class="aw-x-meter">
+          <i style={{ width: percent(confidence) }} />
+        </span>
+      )}
+      {!gold && <span class="aw-x-figure">{percent(confidence)}</span>}
+    </div>
+    <div class="aw-x-cut aw-muted">{summary}</div>
+  </>
+);
+
+function Note({ state }: Props) {
+  const { mode, search, worker, total } = state.list.value;
+  if (mode !== "tasks")
+    return [
+      `${total ? ADVICE[mode] : "Every task has gold."} `,
+      mode === "spot" && total > 0 && <Link onClick={() => state.arrange({ mode })}>Draw more</Link>,
+    ];
+  if (worker === null) return search ? `${count(total, "task")} found` : null;
+  return [
+    `${count(total, "task")} by ${state.setup.workers[worker]} `,
+    <Link onClick={() => state.filter(null)}>Show all</Link>,
+  ];
+}
+
+function Tools({ state, onEnter }: Props & { onEnter(): void }) {
+  const { search, sort } = state.list.value;
+  const box = useRef<HTMLInputElement>(null);
+  const afterTyping = useTypingPause();
+  // Python's text lags behind what is being typed.
+  useLayoutEffect(() => {
+    if (box.current?.matches(":not(:focus)")) box.current.value = search;
+  }, [search]);
+  return (
+    <div ref={passFocus} class="aw-x-tools">
+      <input
+        ref={box}
+        class="aw-input"
+        type="search"
+        placeholder="Search"
+        aria-label="Search tasks and labels"
+        onInput={({ currentTarget }) => afterTyping(() => state.arrange({ search: currentTarget.value }))}
+        onKeyDown={(event) => event.key === "Enter" && onEnter()}
+      />
+      <Select label="Sort tasks" options={SORTS} value={sort} onChange={(sort) => state.arrange({ sort })} />
+    </div>
+  );
+}
+
+export function TaskList({ state }: Props) {
+  const [list, code] = [state.list.value, state.code.value];
+  const { mode, sort, search, worker, total, position } = list;
+  const element = useRef<HTMLDivElement>(null);
+  const panel = useRef<HTMLElement>(null);
+  useFocusRequests(panel, state.focus);
+  const outgrown = useRef<Listing | null>(null);
+  const rowAt = (at: number) => list.rows[at - list.start];
+  const focusList = () => element.current?.focus({ preventScroll: true });
+
+  function row(at: number): Row {
+    const found = rowAt(at);
+    if (!found) return { content: <span class="aw-muted">…</span> };
+    const title = `${found.id}\n${found.summary}\nConfidence ${percent(found.confidence)}`;
+    return { content: <TaskRow {...found} />, selected: found.task === code, title };
+  }
+
+  /** Asks for another window, but only once for each that has come. */
+  function fetchRows(first: number, last: number): void {
+    if (outgrown.current === list || first === last || (rowAt(first) && rowAt(last - 1))) return;
+    outgrown.current = list;
+    state.client.act("scroll", { start: Math.max(0, first - ROWS_AHEAD) });
+  }
+
+  function openMode(mode: Mode): void {
+    state.arrange({ mode });
+    focusList();
+  }
+
+  return (
+    <section ref={panel} class="aw-x-tasks">
+      <Tabs options={MODES} value={mode} onChange={openMode} />
+      {mode === "tasks" && <Tools state={state} onEnter={focusList} />}
+      <div class="aw-x-note">
+        <Note state={state} />
+      </div>
+      <VirtualList
+        element={element}
+        label="Tasks"
+        length={total}
+        rowHeight={44}
+        row={row}
+        reveal={[position ?? 0, mode, sort, search, worker]}
+        onPick={(at) => rowAt(at) && state.select(rowAt(at).task)}
+        onShow={fetchRows}
+      />
+    </section>
+  );
+}

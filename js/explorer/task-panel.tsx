@@ -1,0 +1,96 @@
+// The task in hand: its source, and its annotations from the best to the worst.
+import { useSignal } from "@preact/signals";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Name, Setting } from "../kinds/renderer";
+import { Link } from "../shared/controls";
+import { count, percent } from "../shared/format";
+import { passFocus, useSize } from "../shared/hooks";
+import { Correction } from "./correction";
+import { LabelCards } from "./label-cards";
+import { useMedia } from "./media";
+import { TaskSource } from "./source";
+import type { Props } from "./state";
+
+export type DrawnProps = Props & { setting: Setting<unknown> };
+
+function Title({ state }: Props) {
+  const { id, code, workers, goldAt, goldTokens, confidence, tie, unsaved } = state.task.value;
+  const { mode, rows } = state.list.value;
+  const facts = [
+    count(workers.length, "label"),
+    goldAt ? "gold" : `confidence ${percent(confidence)}`,
+    tie && !goldAt && "tied",
+    mode === "queue" && !goldAt && rows.find((row) => row.task === code)?.summary,
+    goldTokens.length && `gold on ${count(goldTokens.length, "token")}${unsaved ? ", unsaved" : ""}`,
+  ];
+  return (
+    <div class="aw-x-heading">
+      <b class="aw-x-id" title={id}>
+        {/^\S{1,40}$/.test(id) && /\d/.test(id) ? `Task ${id}` : id}
+      </b>
+      <span class="aw-muted">{facts.filter(Boolean).join(" · ")}</span>
+      {goldTokens.length > 0 && <Link onClick={() => state.change("unmark")}>Unmark</Link>}
+    </div>
+  );
+}
+
+/** The label under the pointer, or else the one in hand, at full size. */
+function EnlargedLabel({ state, setting }: DrawnProps) {
+  const { answer, goldAt, workers } = state.task.value;
+  const { index, drawing, rows } = state.hoveredLabels.value[0] ?? state.inHand.value;
+  const { Enlarged } = state.renderer;
+  const drawn = useMemo(() => Enlarged && <Enlarged label={drawing} setting={setting} />, [drawing, setting]);
+  const element = useRef<HTMLDivElement>(null);
+  const [width] = useSize(element);
+  // On a long text, the marks may be far down.
+  useLayoutEffect(
+    () => element.current?.scrollTo(0, (element.current.querySelector("mark")?.offsetTop ?? 0) - 48),
+    [width > 0],
+  );
+  const whose =
+    index === answer
+      ? `the ${goldAt ? "gold" : "answer"}`
+      : `${state.setup.workers[workers[rows[0]]]}'s label`;
+  return (
+    <>
+      <div class="aw-x-note">Showing {whose}. Point at another below to compare.</div>
+      <div ref={element} class="aw-x-stage">
+        {drawn}
+      </div>
+    </>
+  );
+}
+
+function OneTask({ state }: Props) {
+  const { renderer, setup, client } = state;
+  const [labels, answer, editing] = [state.labels.value, state.answer.value, state.editing.value];
+  const task = state.task.peek();
+  const media = useMedia(client.request, task);
+  const pointed = useSignal<Name | null>(null);
+  const setting = useMemo(
+    () => ({
+      ...task.source,
+      picture: media.picture,
+      labels: labels.flatMap(({ rows, drawing }) => rows.map(() => drawing)),
+      answer: answer.drawing,
+      vocabulary: setup.vocabulary,
+      pointed,
+    }),
+    [labels, answer, media],
+  );
+  return (
+    <section ref={passFocus} class={`aw-x-task ${editing ? "aw-x-editing" : ""}`}>
+      <Title state={state} />
+      <TaskSource source={task.source} media={media} shows={renderer.shows} />
+      {renderer.Enlarged && (renderer.enlarges?.(setting) ?? true) && (
+        <EnlargedLabel state={state} setting={setting} />
+      )}
+      <LabelCards state={state} setting={setting} />
+      {renderer.legend && <div class="aw-x-note aw-x-key">{renderer.legend}</div>}
+      {editing && <Correction state={state} setting={setting} label={editing} />}
+    </section>
+  );
+}
+
+/** Nothing of one task, such as a scroll position or a draft, carries over to the next. */
+export const TaskPanel = ({ state }: Props) => <OneTask key={state.code.value} state={state} />;

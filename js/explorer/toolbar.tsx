@@ -1,0 +1,30 @@
+import { Tabs } from "../shared/controls";
+import { count, percent } from "../shared/format";
+import { UndoRedo } from "../status";
+import { ExportMenu, HelpMenu } from "./menus";
+import { Figure } from "./parts";
+import type { Props, View } from "./state";
+
+export function Toolbar({ state }: Props) {
+  const { nLabels, nTasks, workers, kind, hasCards } = state.setup;
+  const { quality } = state.findings.value;
+  const range = quality && ` ${percent(quality.low)}–${percent(quality.high)}`;
+  const titles = {
+    answers: "Answers",
+    cards: "Worker cards",
+    quality: ["Quality", <Figure>{range}</Figure>],
+  };
+  const views: View[] = hasCards ? ["answers", "cards", "quality"] : ["answers", "quality"];
+  const sizes = `${count(nTasks, "task")} · ${count(workers.length, "worker")} · ${count(nLabels, "label")} (${kind})`;
+  return (
+    <header class="aw-x-toolbar">
+      <Tabs options={views.map((view) => [view, titles[view]] as const)} value={state.view} />
+      <span class="aw-x-cut aw-muted aw-x-sizes">{sizes}</span>
+      <div class="aw-x-line">
+        <UndoRedo status={state.status.value} onPress={state.change} titles={["Undo (Z)", "Redo (Y)"]} />
+        <ExportMenu state={state} />
+        <HelpMenu state={state} />
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,78 @@
+// The controls that editors are made of.
+import type { Signal } from "@preact/signals";
+import { createContext, type RenderableProps, type TextareaHTMLAttributes } from "preact";
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
+import { Button, Select } from "../shared/controls";
+import { Chip, spell } from "./parts";
+import type { Name } from "./renderer";
+
+/** Where the form around an editor finds the correction. */
+export const Draft = createContext<{ current: unknown }>({ current: null });
+
+/** `value` is the correction so far, in a form that the kind's Python `parse` reads. */
+export function EditorBox({ hint, value, children }: RenderableProps<{ hint: string; value: unknown }>) {
+  useContext(Draft).current = value;
+  return (
+    <div class="aw-k-editor">
+      <div class="aw-k-hint">{hint}</div>
+      {children}
+    </div>
+  );
+}
+
+export function TextBox({ text, ...rest }: TextareaHTMLAttributes & { text: Signal<string> }) {
+  const first = useRef(text.peek()).current;
+  const write = ({ target }: Event) => (text.value = (target as HTMLTextAreaElement).value);
+  return <textarea class="aw-input" {...rest} defaultValue={first} onInput={write} />;
+}
+
+interface TogglesProps<Option> {
+  options: Option[];
+  vocabulary: Name[];
+  on: (Option | undefined)[];
+  onPress(option: Option): void;
+}
+
+export const Toggles = <Option extends Name>({ options, vocabulary, on, onPress }: TogglesProps<Option>) => (
+  <div class="aw-k-row">
+    {options.map((option) => (
+      <Button aria-pressed={on.includes(option)} onClick={() => onPress(option)}>
+        <Chip name={option} vocabulary={vocabulary} />
+      </Button>
+    ))}
+  </div>
+);
+
+export function NumberInput(props: { label: string; value: number; onChange(value: number): void }) {
+  const input = useRef<HTMLInputElement>(null);
+  // What is being typed, such as "1.0" or "-", must not be rewritten as the number that it stands for.
+  useLayoutEffect(() => {
+    if (input.current && !Object.is(input.current.valueAsNumber, props.value))
+      input.current.value = String(props.value);
+  }, [props.value]);
+  return (
+    <input
+      ref={input}
+      class="aw-input aw-k-number"
+      type="number"
+      step="any"
+      aria-label={props.label}
+      title={props.label}
+      onInput={(event) => props.onChange(event.currentTarget.valueAsNumber)}
+    />
+  );
+}
+
+/** Nothing for a part that has no type. */
+export function TypeSelect(props: { value?: Name; vocabulary: Name[]; onChange(name: Name): void }) {
+  const { value, vocabulary, onChange } = props;
+  if (value === undefined) return null;
+  const options = [...new Set([...vocabulary, value])].map((name) => [name, spell(name)] as const);
+  return <Select label="Type" options={options} value={value} onChange={onChange} />;
+}
+
+export const RemoveButton = ({ thing, onClick }: { thing: string; onClick(): void }) => (
+  <Button class="aw-quiet" aria-label={`Remove ${thing}`} title="Remove" onClick={onClick}>
+    ×
+  </Button>
+);

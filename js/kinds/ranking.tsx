@@ -1,0 +1,84 @@
+import { useSignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { Button } from "../shared/controls";
+import { useFocusRequests } from "../shared/hooks";
+import { drag, positionUnder } from "./drag";
+import { EditorBox, RemoveButton } from "./editor-parts";
+import { spell } from "./parts";
+import type { Name, Renderer } from "./renderer";
+
+export const ranking: Renderer<Name[]> = {
+  arrangement: "columns",
+  legend: "Arrows: places above or below the answer's. Shaded: not in the answer.",
+
+  Drawing({ label, setting: { answer, pointed } }) {
+    const places = new Map(answer.map((name, place) => [name, place]));
+    const items = label.map((name, place) => {
+      const rise = (places.get(name) ?? place) - place;
+      const look = `${places.has(name) ? "" : "aw-k-unranked"} ${name === pointed.value ? "aw-k-followed" : ""}`;
+      return (
+        <li class={look} title={spell(name)} onPointerEnter={() => (pointed.value = name)}>
+          <span class="aw-k-grow">{spell(name)}</span>
+          {rise !== 0 && <small>{rise > 0 ? `↑${rise}` : `↓${-rise}`}</small>}
+        </li>
+      );
+    });
+    return (
+      <ol class="aw-k-ranking" onPointerLeave={() => (pointed.value = null)}>
+        {items}
+      </ol>
+    );
+  },
+
+  Editor({ label, setting: { labels } }) {
+    const order = useSignal(label);
+    const list = useRef<HTMLOListElement>(null);
+    // Some browsers take the focus from an element that is moved.
+    const focus = useSignal("");
+    useFocusRequests(list, focus);
+    const without = (name: Name) => order.value.filter((other) => other !== name);
+
+    function move(name: Name, place: number | null): void {
+      if (place === null || place < 0 || place >= order.value.length || order.value[place] === name) return;
+      order.value = without(name).toSpliced(place, 0, name);
+      focus.value = `[data-at="${place}"]`;
+    }
+
+    const items = order.value.map((name, place) => (
+      <li
+        key={name}
+        tabIndex={0}
+        data-at={place}
+        onPointerDown={(event) => {
+          if (event.target instanceof HTMLButtonElement) return;
+          event.currentTarget.focus();
+          drag(event, (to) => move(name, positionUnder(to, list.current)));
+        }}
+        onKeyDown={(event) => {
+          const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+          if (!step) return;
+          event.preventDefault();
+          move(name, place + step);
+        }}
+      >
+        <span class="aw-k-grow">{spell(name)}</span>
+        <RemoveButton thing={spell(name)} onClick={() => (order.value = without(name))} />
+      </li>
+    ));
+    const unused = [...new Set([...label, ...labels.flat()])].filter((name) => !order.value.includes(name));
+    return (
+      <EditorBox hint="Drag elements into order, or move one with ↑ and ↓." value={order.value}>
+        <ol ref={list} class="aw-k-ranking aw-k-sortable">
+          {items}
+        </ol>
+        <div class="aw-k-row">
+          {unused.map((name) => (
+            <Button key={name} onClick={() => (order.value = [...order.value, name])}>
+              + {spell(name)}
+            </Button>
+          ))}
+        </div>
+      </EditorBox>
+    );
+  },
+};

@@ -1,0 +1,59 @@
+// What the explorer needs from a kind of label. annowidgets/kinds/ says what each kind's `Label` is.
+import type { Signal } from "@preact/signals";
+import type { FunctionComponent } from "preact";
+
+export interface Picture {
+  address: string;
+  width: number;
+  height: number;
+}
+
+/** One task, as a renderer sees it. */
+export interface Setting<Label> {
+  text?: string;
+  tokens?: string[];
+  /** The image's size in the labels' own unit, where the data gives it. */
+  width?: number;
+  height?: number;
+  picture?: Picture;
+  /** Every annotation of the task. */
+  labels: Label[];
+  /** What differences are marked against. */
+  answer: Label;
+  /** The classes, types or set members used anywhere in the data. */
+  vocabulary: Name[];
+  /** The part of a label that the pointer is on, for all the task's drawings to light up. */
+  pointed: Signal<Name | null>;
+}
+
+export type Name = string | number | boolean;
+
+export interface DrawingProps<Label> {
+  label: Label;
+  setting: Setting<Label>;
+}
+
+export interface EditorProps<Label> extends DrawingProps<Label> {
+  /** The label as Python writes it. */
+  text: string;
+  /** Has Python parse a value; rejects with the reason why it is not a label. */
+  check(value: unknown): Promise<Label>;
+}
+
+export interface Renderer<Label> {
+  /** How annotations lie beside each other; one under another by default. */
+  arrangement?: "columns" | "tiles";
+  /** One line on how to read the drawings. */
+  legend?: string;
+  /** The parts of the source that the drawings already show. */
+  shows?: "text" | "image";
+  /** Whether labels are short enough to be written beside their dots in the task's plot. */
+  captions?: boolean;
+  /** One annotation. */
+  Drawing: FunctionComponent<DrawingProps<Label>>;
+  /** The annotation in hand at full size, above the others; on all tasks, unless `enlarges` says which. */
+  Enlarged?: FunctionComponent<DrawingProps<Label>>;
+  enlarges?(setting: Setting<Label>): boolean;
+  /** Renders an `EditorBox` (editor-parts.tsx) with the correction as its value. */
+  Editor?: FunctionComponent<EditorProps<Label>>;
+}

@@ -1,0 +1,41 @@
+// What the spans renderer and its editor share.
+
+import { tint } from "./parts";
+import type { DrawingProps, Name, Setting } from "./renderer";
+
+/** Offsets count code points, as Python does, so texts are handled as arrays of them. */
+export type Span = [start: number, end: number, type?: Name];
+
+const LONGEST_EXCERPT = 90;
+
+export function extent({ text, labels, answer }: Setting<Span[]>): number {
+  const lastEnd = [answer, ...labels].flat().reduce((most, [, end]) => Math.max(most, end), 1);
+  return text ? [...text].length : lastEnd;
+}
+
+/** Where the spans lie along the text, over the answer's. */
+export function Strip({ label, setting }: DrawingProps<Span[]>) {
+  const scale = 100 / extent(setting);
+  const place = ([start, end, type]: Span) => ({
+    left: `${start * scale}%`,
+    width: `${(end - start) * scale}%`,
+    ...tint(type, setting.vocabulary),
+  });
+  return (
+    <div class="aw-k-strip">
+      {setting.answer.map((span) => (
+        <b style={place(span)} />
+      ))}
+      {label.map((span) => (
+        <i style={place(span)} />
+      ))}
+    </div>
+  );
+}
+
+export function excerpt([start, end]: Span, characters: string[]): string {
+  if (!characters.length) return `${start}–${end}`;
+  if (end - start <= LONGEST_EXCERPT) return characters.slice(start, end).join("");
+  const half = LONGEST_EXCERPT / 2;
+  return [...characters.slice(start, start + half), " … ", ...characters.slice(end - half, end)].join("");
+}

@@ -1,0 +1,135 @@
+import { useSignal } from "@preact/signals";
+import type { ComponentChild } from "preact";
+import { useRef } from "preact/hooks";
+import { clamp } from "../shared/format";
+import { passFocus, useFocusRequests } from "../shared/hooks";
+import { drag, positionUnder } from "./drag";
+import { EditorBox, Toggles } from "./editor-parts";
+import { tint } from "./parts";
+import type { EditorProps, Name, Renderer, Setting } from "./renderer";
+
+const OUTSIDE = "O";
+
+const typeOf = (tag: string) => tag.replace(/^[BI]-/, "");
+
+/** Whether the token at this position goes on with the chunk before it. */
+const continues = (tags: string[], position: number) => position > 0 && /^I(-|$)/.test(tags[position] ?? "");
+
+const wordAt = ({ tokens }: Setting<string[]>, position: number) => tokens?.[position] ?? `#${position + 1}`;
+
+function typesOf(vocabulary: Name[]): string[] {
+  return [...new Set(vocabulary.map((tag) => typeOf(String(tag))))].filter((type) => type !== OUTSIDE);
+}
+
+/** The sentence with each chunk marked; `token` draws one word. */
+function Sentence(props: { tags: string[]; types: string[]; token(at: number): ComponentChild }) {
+  const { tags, types, token } = props;
+  const chunks: number[][] = [];
+  tags.forEach((_, position) => {
+    if (continues(tags, position)) chunks[chunks.length - 1].push(position);
+    else chunks.push([position]);
+  });
+  return chunks.map((chunk) => {
+    const type = typeOf(tags[chunk[0]]);
+    const words = chunk.map((position, index) => [index > 0 && " ", token(position)]);
+    if (type === OUTSIDE) return [words, " "];
+    return [
+      <mark style={tint(type, types)}>
+        {words}
+        <small>{type}</small>
+      </mark>,
+      " ",
+    ];
+  });
+}
+
+function Editor({ label, setting }: EditorProps<string[]>) {
+  const known = [...setting.vocabulary, ...label];
+  const types = typesOf(known);
+  const chunked = known.some((tag) => /^[BI]-/.test(String(tag)));
+  const tagged = useSignal(label);
+  const brush = useSignal(types[0] ?? OUTSIDE);
+  const focus = useSignal("");
+  const page = useRef<HTMLDivElement>(null);
+  useFocusRequests(page, focus);
+
+  /** Makes one chunk of the tokens from `first` to `last`. */
+  function retag(before: string[], first: number, last: number, type: string): void {
+    tagged.value = before.map((tag, position) => {
+      if (position === last + 1) return tag.replace(/^I-/, "B-");
+      if (position < first || position > last) return tag;
+      return type === OUTSIDE || !chunked ? type : `${position === first ? "B" : "I"}-${type}`;
+    });
+  }
+
+  /** A lone token that has the brush's type already loses it. */
+  const toggle = (at: number) =>
+    retag(tagged.value, at, at, typeOf(tagged.value[at]) === brush.value ? OUTSIDE : brush.value);
+
+  function press(event: PointerEvent): void {
+    const anchor = positionUnder(event, page.current);
+    if (anchor === null) return;
+    const before = tagged.value;
+    let reached = anchor;
+    toggle(anchor);
+    drag(event, (moved) => {
+      const under = positionUnder(moved, page.current) ?? reached;
+      if (under !== reached) retag(before, Math.min(anchor, under), Math.max(anchor, under), brush.value);
+      reached = under;
+    });
+  }
+
+  function key(event: KeyboardEvent): void {
+    const position = Number((event.target as HTMLElement).dataset.at);
+    const step = { ArrowLeft: -1, ArrowRight: 1, " ": 0 }[event.key];
+    if (step === undefined) return;
+    event.preventDefault();
+    const next = clamp(position + step, 0, label.length - 1);
+    if (step === 0) toggle(position);
+    else if (event.shiftKey && step > 0) {
+      let first = position;
+      while (continues(tagged.value, first)) first--;
+      retag(tagged.value, first, next, brush.value);
+    }
+    focus.value = `[data-at="${next}"]`;
+  }
+
+  const token = (at: number) => (
+    <span ref={passFocus} role="button" tabIndex={at ? -1 : 0} data-at={at} onKeyDown={key}>
+      {wordAt(setting, at)}
+    </span>
+  );
+  const pick = (type: string) => (brush.value = type);
+  const hint = "Pick a tag, then click or drag over words. By key: arrows move, Space tags, Shift+→ extends.";
+  return (
+    <EditorBox hint={hint} value={tagged.value}>
+      <Toggles options={[...types, OUTSIDE]} vocabulary={types} on={[brush.value]} onPress={pick} />
+      <div ref={page} class="aw-k-marked aw-k-page" dir="auto" onPointerDown={press}>
+        <Sentence tags={tagged.value} types={types} token={token} />
+      </div>
+    </EditorBox>
+  );
+}
+
+export const tags: Renderer<string[]> = {
+  legend: "Underlined words are tagged otherwise in the answer.",
+  shows: "text",
+  Editor,
+
+  Drawing({ label, setting }) {
+    function token(position: number) {
+      const [own, right] = [label[position], setting.answer[position]];
+      if (own === right) return wordAt(setting, position);
+      return (
+        <span class="aw-k-differs" title={`${own}; the answer has ${right}`}>
+          {wordAt(setting, position)}
+        </span>
+      );
+    }
+    return (
+      <div class="aw-k-marked" dir="auto">
+        <Sentence tags={label} types={typesOf(setting.vocabulary)} token={token} />
+      </div>
+    );
+  },
+};

@@ -1,0 +1,83 @@
+// The page's end of annowidgets/widgets/base.py. Only entries use it.
+import type { AnyModel, RenderProps } from "@anywidget/types";
+import { type ReadonlySignal, signal } from "@preact/signals";
+import { type ComponentChild, render } from "preact";
+import { Client } from "./client";
+
+/** One view of a widget. What it listens to with `on` is let go when the view closes. */
+interface Host {
+  model: AnyModel;
+  on(event: string, listener: (...given: never[]) => void): void;
+}
+
+const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
+
+/** What an entry exports. `start` runs once for each view. */
+export function widget(start: (host: Host) => ComponentChild) {
+  return {
+    render({ model, el }: RenderProps) {
+      const listening: [string, () => void][] = [];
+      const on: Host["on"] = (event, listener) => {
+        listening.push([event, listener]);
+        model.on(event, listener as () => void);
+      };
+      render(start({ model, on }), el);
+      return () => {
+        for (const [event, listener] of listening) model.off(event, listener);
+        render(null, el);
+      };
+    },
+  };
+}
+
+/** Reads what Python's `pack` wrote: JSON in which NumPy arrays have become typed arrays. */
+export function unpack<Value>(packed: ArrayBufferView | ArrayBuffer): Value {
+  const bytes = ArrayBuffer.isView(packed)
+    ? new Uint8Array(packed.buffer, packed.byteOffset, packed.byteLength)
+    : new Uint8Array(packed);
+  const body = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  return JSON.parse(new TextDecoder().decode(bytes.subarray(4, body)), (_, value) => {
+    if (!value?.$array) return value;
+    // The copy also aligns the numbers, which a message's buffer need not do.
+    const { buffer } = bytes.slice(body + value.start, body + value.end);
+    return new ARRAYS[value.$array as keyof typeof ARRAYS](buffer);
+  });
+}
+
+/** A trait as a signal. It is packed, unless `read` says otherwise. */
+export function follow<Value>(
+  { model, on }: Host,
+  trait: string,
+  read: (sent: never) => Value = unpack,
+): ReadonlySignal<Value> {
+  const current = () => read(model.get(trait) as never);
+  const latest = signal(current());
+  on(`change:${trait}`, () => (latest.value = current()));
+  return latest;
+}
+
+export function store({ model }: Host, trait: string, value: unknown): void {
+  model.set(trait, value);
+  model.save_changes();
+}
+
+export function connect<Api>({ model, on }: Host): Client<Api> {
+  const waiting = new Map<string, { resolve(reply: unknown): void; reject(error: Error): void }>();
+  // Replies reach every view of a widget, so each view numbers its requests apart.
+  const view = Math.random().toString(36).slice(2);
+  let sent = 0;
+  on("msg:custom", (message: { reply: string; error?: string }, buffers: DataView[]) => {
+    const asker = waiting.get(message.reply);
+    waiting.delete(message.reply);
+    if (message.error) asker?.reject(new Error(message.error));
+    else asker?.resolve(unpack(buffers[0]));
+  });
+  return new Client(
+    (name, payload = {}) =>
+      new Promise((resolve, reject) => {
+        const request = `${view}-${sent++}`;
+        waiting.set(request, { resolve, reject });
+        model.send({ request, name, payload });
+      }),
+  );
+}
