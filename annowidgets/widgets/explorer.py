@@ -9,7 +9,6 @@ import numpy as np
 import traitlets
 
 from annowidgets.data.gold import parse_gold
-from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.review.review import Review
 from annowidgets.views.status import status_record

@@ -1,4 +1,4 @@
-"""What the stepper shows of one snapshot; js/teaching/stepper.ts draws it."""
+"""What the stepper shows of one snapshot; js/teaching/stepper.tsx draws it."""
 
 import re
 from collections import Counter

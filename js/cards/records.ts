@@ -5,6 +5,10 @@ export interface Example {
   id: number;
   task: string;
   task_code: number;
+  /** Of the token in its task; null for a whole task. */
+  position: number | null;
+  /** Of the word in its task's text, for spans. */
+  offsets: [start: number, end: number] | null;
   worker: string;
   before: string;
   word: string;

@@ -162,7 +162,7 @@ def test_a_mark_is_pending_until_python_has_it(lab):
 
 def test_a_failed_refit_is_shown(lab):
     explorer = ExplorerPage.of_labels(lab, "text", SENTENCES)
-    lab.python("None", before="review.wait()._estimator.iter_fit = lambda *given: 1 / 0")
+    lab.python("None", before="review.wait()._refitter._estimator.iter_fit = lambda *given: 1 / 0")
     explorer.labels.last.get_by_role("button", name="Mark gold").click()
     expect(explorer.root.get_by_role("alert")).to_contain_text("ZeroDivisionError")
     expect(explorer.status).to_contain_text("MAS failed")

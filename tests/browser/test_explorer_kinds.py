@@ -131,3 +131,17 @@ def test_a_missing_image_is_named_and_the_boxes_still_show(lab):
     explorer = ExplorerPage.of_labels(lab, "boxes", labels, {"image": "/nowhere/lost.png"})
     expect(explorer.root).to_contain_text("lost.png was not found")
     expect(explorer.root.locator(".aw-x-stage .aw-k-box")).to_be_visible()
+
+
+@pytest.mark.parametrize(("renderer", "drawing"), [("category", ".aw-k-votes"), ("unheard of", ".aw-k-text")])
+def test_a_kind_of_the_users_own_is_drawn_by_the_renderer_that_it_names(lab, renderer, drawing):
+    before = (
+        f"class Mood(aw.kinds.Category): name, renderer = 'mood', {renderer!r}\n"
+        "rows = [(task, who, mood) for task in 'ab' for who, mood in enumerate(['sad', 'sad', 'glad'])]\n"
+        "frame = pd.DataFrame(rows, columns=['task', 'worker', 'label'])"
+    )
+    explorer = ExplorerPage(lab, "frame, kind=Mood()", before=before)
+    expect(explorer.root).to_contain_text("6 labels (mood)")
+    expect(explorer.labels.first.locator(drawing)).to_contain_text("sad")
+    edit(explorer, "sad").get_by_role("textbox").fill("calm")
+    assert save(explorer) == "calm"

@@ -72,7 +72,7 @@ def test_an_html_export_shows_the_results_offline(saved, page, tmp_path, with_st
     (tmp_path / "export.html").write_text(html, encoding="utf-8")
     page.goto((tmp_path / "export.html").as_uri())
     expect(page.get_by_role("cell", name=saved[1])).to_be_visible()
-    expect(page.get_by_text("Best and weakest workers")).to_be_visible()
+    expect(page.get_by_role("heading", name="workers")).to_be_visible()
 
 
 def test_marimo_marks_gold(page, tmp_path):

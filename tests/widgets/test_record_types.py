@@ -1,6 +1,7 @@
 """What Python really sends is written out as TypeScript, for tsc to hold against the page's types."""
 
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -147,7 +148,7 @@ def use_teaching_widgets(records):
 
 
 def reviews():
-    """Every kind, with picked and merged answers, flagged workers, partial gold, and all parts of a source."""
+    """Every kind; picked and merged answers, flagged workers, partial gold, and all parts of a source."""
     for kind in KINDS:
         data = aw.simulate(kind, n_tasks=12, n_workers=6).data
         yield aw.explore(
@@ -171,14 +172,14 @@ def reviews():
         pd.DataFrame(rows, columns=["task", "worker", "label"]),
         tasks=pd.DataFrame([{"task": task, **source} for task in range(3)]),
         kind="object",
-        model=aw.MAS(lambda a, b: abs(a - b), inference="em"),
+        model=aw.MAS(distance=lambda a, b: abs(a - b), inference="em"),
         background=False,
     )
 
 
 @pytest.fixture(scope="module")
 def type_errors(missing, tmp_path_factory):
-    """tsc's complaints about records, each on the line that holds it."""
+    """Gives tsc's distinct complaints about some records."""
     tsc = JS / "node_modules" / "typescript" / "bin" / "tsc"
     if shutil.which("node") is None or not tsc.exists():
         missing("no Node, or no js/node_modules; `make lint` installs them")
@@ -197,7 +198,7 @@ def type_errors(missing, tmp_path_factory):
         (folder / "records.ts").write_text("\n".join([*imports, HELPERS, *lines]))
         run = subprocess.run(["node", tsc, "--pretty", "false"], cwd=folder, capture_output=True, text=True)
         assert bool(run.returncode) == bool(run.stdout), run.stderr
-        return run.stdout
+        return "\n".join(dict.fromkeys(re.sub(r"records\.ts\(.*?\): ", "", run.stdout).splitlines()))
 
     return type_errors
 
@@ -212,7 +213,8 @@ def test_every_record_has_its_type(type_errors, tmp_path):
     use_teaching_widgets(records)
     # A request that the page knows, and that was not made above, is an error too.
     records += [(f"Record<keyof {requests}, true>", names) for requests, names in records.asked.items()]
-    assert type_errors(records) == ""
+    errors = type_errors(records)
+    assert not errors, errors
 
 
 @pytest.mark.parametrize(
