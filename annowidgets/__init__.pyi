@@ -8,10 +8,12 @@ from .analysis.agreement import agreement as agreement
 from .analysis.evaluation import evaluate as evaluate
 from .analysis.flags import flag_workers as flag_workers
 from .data.annotations import Annotations as Annotations
+from .data.gold import KnownGold as KnownGold
 from .data.limits import limits as limits
 from .errors import AnnoError as AnnoError
 from .errors import AnnoWarning as AnnoWarning
 from .errors import InputError as InputError
+from .errors import MarkConflictError as MarkConflictError
 from .errors import UnsavedMarkError as UnsavedMarkError
 from .estimators.base import Estimator as Estimator
 from .estimators.baselines import BAU as BAU

@@ -93,6 +93,34 @@ class UnsavedMarkError(AnnoError, OSError):
     """
 
 
+class MarkConflictError(AnnoError):
+    """Someone else has marked the task differently, and the caller asked not to overwrite that.
+
+    Attributes
+    ----------
+    by, at, reason : str or None
+        Who made that mark, when, and why.
+    label : object
+        The task's gold as they left it.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> labels = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["cat", "dog", "dog", "dog"]}
+    >>> with aw.explore(labels, gold_log="shared.jsonl", reviewer="lead") as review:
+    ...     review.mark_gold(1, "cat")
+    >>> with aw.explore(labels, gold_log="shared.jsonl", reviewer="deputy") as review:
+    ...     review.mark_gold(1, "dog", overwrite=False)
+    Traceback (most recent call last):
+    annowidgets.errors.MarkConflictError: Task 1 has a mark by lead: 'cat'. ...
+    """
+
+    by: str | None
+    at: str
+    reason: str | None
+    label: object
+
+
 class NotFittedError(AnnoError, ValueError, AttributeError):
     """A result was asked of an estimator before `fit`.
 

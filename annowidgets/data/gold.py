@@ -1,15 +1,27 @@
 """Gold, matched to the data's tasks."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.ids import id_key, is_blank, is_missing
 from annowidgets.errors import InputError, LabelError
+from annowidgets.kinds.cells import name_key
 from annowidgets.wording import counted, listed, shown, warn
+
+ORIGINS = ("spot_check", "queue", "chosen", "unknown")
+
+
+class Marked(NamedTuple):
+    """Ties a task's gold to the gold log, so that a copy of a mark does not outlive its undoing."""
+
+    entry: str | None
+    """The id of the latest entry that counted; None if a saved model did not record it."""
+    beneath: Any
+    """The gold that the task had before any mark, or None."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,60 @@ class Gold:
     labels: dict[int, Any] = field(default_factory=dict)
     unused: dict[Any, Any] = field(default_factory=dict)
     """Gold for tasks that the data does not have, by task id, as it was given."""
+    origins: dict[int, str] = field(default_factory=dict)
+    """How each task came to have gold: one of `ORIGINS`. Those of unknown origin may be left out."""
+    marked: dict[int, Marked] = field(default_factory=dict, compare=False)
+
+    def origin(self, task: int) -> str:
+        return self.origins.get(task, "unknown")
+
+
+@dataclass(frozen=True, eq=False)
+class KnownGold:
+    """Gold labels together with how their tasks were picked, for `true_labels=` and `gold=`.
+
+    Tasks that someone chose are mostly those where the crowd went wrong, so they say less about the rest
+    than a random sample does. Plain labels are of unknown origin.
+
+    Parameters
+    ----------
+    labels : pandas.Series or dict
+        The gold by task. For `gold=`, a path or a table serves too.
+    origin : {"spot_check", "queue", "chosen", "unknown"}
+        The tasks were drawn at random; or were those that the model was least sure of, with none skipped; or
+        were a person's own choice, such as answers that looked wrong.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate.crowd("category")
+    >>> sample = aw.KnownGold(crowd.truth.sample(10, random_state=0), "spot_check")
+    >>> int(aw.DawidSkene().fit(crowd.data, sample).tasks_["gold"].sum())
+    10
+    """
+
+    labels: Any
+    origin: str
+
+    def __post_init__(self) -> None:
+        check_origin(self.origin)
+
+
+def check_origin(origin: Any) -> None:
+    if not isinstance(origin, str) or origin not in ORIGINS:
+        raise InputError(f"origin={origin!r} is not one of {listed(ORIGINS)}.")
+
+
+def unused_names(data: Annotations, label: Any) -> list[Any]:
+    """The classes, members or types in a label that no worker used, which may be slips."""
+    names = {name_key(name): name for name in data.kind_spec.names_in(label) if name is not None}
+    if not names or names.keys() <= set(map(name_key, data.vocabulary)):
+        return []
+    return [name for key, name in names.items() if key not in data.derived(_used_names)]
+
+
+def _used_names(data: Annotations) -> set[str]:
+    return {name_key(name) for label in data.coded.distinct for name in data.kind_spec.names_in(label)}
 
 
 def parse_gold(data: Annotations, task: Any, label: Any) -> Any:
@@ -34,6 +100,9 @@ def match_gold(data: Annotations, true_labels: Any) -> Gold:
     """Gold from a Series or dict by task; for tags also by (task, position). A `Gold` passes through."""
     if true_labels is None or isinstance(true_labels, Gold):
         return true_labels or Gold()
+    if isinstance(true_labels, KnownGold):
+        gold, origin = match_gold(data, true_labels.labels), true_labels.origin
+        return replace(gold, origins={} if origin == "unknown" else dict.fromkeys(gold.labels, origin))
     if not isinstance(true_labels, Mapping | pd.Series):
         raise InputError(
             f"true_labels must be a Series or dict by task, not {type(true_labels).__name__}. "

@@ -39,6 +39,12 @@ class Estimates:
         Sentences for the user, such as that gold and agreement point opposite ways.
     converged : bool
         False if the fit has not ended, or stopped at its limit of iterations.
+    learnt : tuple of str
+        What the gold has taught the model about the other tasks, in plain sentences.
+    checks_wanted : int
+        If the gold points against the crowd but proves too little: how many random checks would settle it.
+    check_first : ndarray of float, optional
+        By task: what its gold is expected to add to the summed score of the other tasks. The queue counts it.
 
     Examples
     --------
@@ -61,6 +67,9 @@ class Estimates:
     loss_history: tuple[float, ...] = ()
     notes: tuple[str, ...] = ()
     converged: bool = True
+    learnt: tuple[str, ...] = ()
+    checks_wanted: int = 0
+    check_first: FloatArray | None = None
 
     @classmethod
     def from_errors(cls, data: Annotations, gold: Gold, error: Any) -> Self:

@@ -4,15 +4,24 @@ import operator
 import os
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import parse_gold
+from annowidgets.data.gold import Gold, Marked, parse_gold
 from annowidgets.data.ids import id_key
 from annowidgets.errors import InputError, UnsavedMarkError
-from annowidgets.storage.gold_entries import Entry, current_user
+from annowidgets.storage.fingerprints import fingerprint, mismatch, question_of
+from annowidgets.storage.gold_entries import Entry, current_user, in_order, time_after
 from annowidgets.storage.gold_log import GoldLog
 from annowidgets.storage.stored_labels import restore_label, store_label, stored_id
+from annowidgets.wording import counted
+
+
+class _Played(NamedTuple):
+    label: Any
+    mark: Entry | None
+    marked: Marked | None
+    origin: str | None
 
 
 class GoldBook:
@@ -21,21 +30,32 @@ class GoldBook:
     Undo names the entry that it takes back, so it never touches a mark made in another notebook.
     """
 
-    def __init__(self, data: Annotations, given: dict[int, Any], reviewer: str | None = None) -> None:
-        self.labels = dict(given)
-        """By task code. Replaced, never changed, so that other threads may read it."""
-        self.unusable: dict[str, str] = {}
-        """Why the marks of a task cannot be applied to this data, by task id."""
+    def __init__(self, data: Annotations, given: Gold, reviewer: str | None = None) -> None:
+        self.gold = given
+        """Replaced, never changed, so that other threads may read it."""
+        self.marks: dict[int, Entry] = {}
+        """By task, the entry that its gold comes from: its whole mark, or else its latest on a part."""
+        self.checks: dict[int, dict[str, Any]] = {}
+        """By task, what the model answered before it was marked."""
         self.pending: list[Entry] = []
         """Entries that no log holds yet."""
         self.log: GoldLog | None = None
         self.save_error: str | None = None
-        self._data, self._given, self._reviewer = data, given, reviewer or current_user()
+        self.reviewer = reviewer or current_user()
+        self._data, self._given, self._question = data, given, question_of(data)
         self._history: dict[str, list[Entry]] = {}
+        self._played: dict[int, _Played] = {}
+        self._unusable: dict[str, str] = {}
+        self._known_at_start: set[str] = set()
+        self._own: set[str] = set()
         self._objects: dict[str, Any] = {}
         self._unstorable: list[tuple[int, Any]] = []
         self._done: list[Entry] = []
         self._undone: list[Entry] = []
+
+    @property
+    def labels(self) -> dict[int, Any]:
+        return self.gold.labels
 
     @property
     def can_undo(self) -> bool:
@@ -48,9 +68,8 @@ class GoldBook:
     @property
     def entries(self) -> list[Entry]:
         """Every entry once, in order. A failed write may have reached the log though it is still pending."""
-        return list(
-            {entry.id: entry for entry in [*(self.log.entries if self.log else ()), *self.pending]}.values()
-        )
+        logged = self.log.entries if self.log else []
+        return in_order(list({entry.id: entry for entry in [*logged, *self.pending]}.values()))
 
     @property
     def unstorable(self) -> list[int]:
@@ -74,9 +93,9 @@ class GoldBook:
         if self.log is None:
             return []
         notes = list(self.log.problems)
-        if unusable := list(self.unusable.items()):
+        if unusable := list(self._unusable.items()):
             listed = "; ".join(f"{task} ({why})" for task, why in unusable[:5])
-            more = f"; and {len(unusable) - 5} more" if len(unusable) > 5 else ""
+            more = f"; and {counted(len(unusable) - 5, 'more task')}" if len(unusable) > 5 else ""
             notes.append(f"{self.log.path.name} keeps marks that are not used, for task {listed}{more}.")
         if tasks := ", ".join(str(self._task_id(task)) for task in self.unstorable):
             notes.append(
@@ -85,39 +104,65 @@ class GoldBook:
             )
         return notes
 
+    def would_replace(self, task: int, label: Any, **place: Any) -> Entry | None:
+        """The mark that `label` (None to unmark) would overrule, if another person or notebook made it."""
+        if task not in self.marks:
+            return None
+        name, kind, gold = self._task_id(task), self._data.kind_spec, self.labels[task]
+        new = Entry("unmark" if label is None else "mark", name, label, **place)
+        after = label if new.is_whole else self._apply(task, gold, new)
+        if label is not None and kind.key(kind.completed(gold, after)) == kind.key(after):
+            return None
+        for entry in reversed(self._history[id_key(name)]):
+            is_mine = entry.id in self._own or (
+                entry.by == self.reviewer and entry.id in self._known_at_start
+            )
+            if (
+                entry.action == "mark"
+                and not is_mine
+                and entry.overlaps(new)
+                and not self._misfit(task, entry)
+            ):
+                return entry
+            if entry.is_whole or (entry.token, entry.part) == (new.token, new.part):
+                break
+        return None
+
     def attach(self, path: str | os.PathLike[str]) -> None:
         """Logs to `path` from now on, adding the marks so far to those that it holds."""
         log = GoldLog(path)
         held = {entry.id for entry in log.entries}
+        self._known_at_start |= held
         self.pending, self.log = [entry for entry in self.entries if entry.id not in held], log
         self.sync()
 
-    def mark(self, task: int, label: Any, token: int | None = None, worker: Any = None) -> None:
+    def mark(self, task: int, label: Any, worker: Any = None, **details: Any) -> None:
+        """`details` are further fields of the entry."""
         stored = store_label(self._data, task, label)
         if stored is None and self.log is not None:
             raise InputError(
                 f"The gold log cannot hold this {type(label).__name__}, which no worker gave (task "
                 f"{self._task_id(task)}). Use plain lists, dicts, text and numbers, or mark with worker=."
             )
-        fields: dict[str, Any] = {"worker": None if worker is None else stored_id(worker)}
-        fields |= stored or {"label": repr(label), "spelling": "python"}
-        entry = Entry("mark", self._task_id(task), token=token, by=self._reviewer, **fields)
+        details["worker"] = None if worker is None else stored_id(worker)
+        entry = self._entry(
+            "mark", task, **details | (stored or {"label": repr(label), "spelling": "python"})
+        )
         self._objects[entry.id] = label
         if stored is None:
             self._unstorable.append((task, label))
         self._do(entry)
 
-    def unmark(self, task: int, token: int | None = None) -> None:
-        self._do(Entry("unmark", self._task_id(task), token=token, by=self._reviewer))
+    def unmark(self, task: int, **details: Any) -> None:
+        self._do(self._entry("unmark", task, **details))
 
     def undo(self) -> None:
         self._undone.append(entry := self._done.pop())
-        self._add(Entry("undo", entry.task, undoes=entry.id, by=self._reviewer))
+        self._add(Entry("undo", entry.task, undoes=entry.id, by=self.reviewer, at=time_after(self.entries)))
 
     def redo(self) -> None:
         undone = self._undone.pop()
-        fresh = Entry(undone.action, undone.task)
-        self._done.append(entry := replace(undone, id=fresh.id, at=fresh.at))
+        self._done.append(entry := replace(undone, id=Entry(undone.action).id, at=time_after(self.entries)))
         if undone.id in self._objects:
             self._objects[entry.id] = self._objects[undone.id]
         self._add(entry)
@@ -141,52 +186,117 @@ class GoldBook:
     def _task_id(self, task: int) -> int | str:
         return stored_id(self._data.coded.tasks[task])
 
+    def _entry(self, action: str, task: int, **details: Any) -> Entry:
+        name = self._task_id(task)
+        details |= {"question": self._question, "made_on": fingerprint(self._data, task)}
+        return Entry(action, name, by=self.reviewer, at=time_after(self.entries), **details)
+
     def _do(self, entry: Entry) -> None:
         self._done.append(entry)
         self._undone.clear()
         self._add(entry)
 
     def _add(self, entry: Entry) -> None:
+        self._own.add(entry.id)
         self.pending.append(entry)
         self.sync()
 
     def _replay(self) -> None:
-        entries = self.entries
+        entries = [entry for entry in self.entries if entry.task is not None]
         undone = {entry.undoes for entry in entries}
         history: dict[str, list[Entry]] = defaultdict(list)
+        every: dict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
-            standing = history[id_key(entry.task)]
-            if entry.action != "undo" and entry.id not in undone:
-                standing.append(entry)
+            every[key := id_key(entry.task)].append(entry)
+            history[key] += [entry] * (entry.action != "undo" and entry.id not in undone)
         changed = [key for key, standing in history.items() if standing != self._history.get(key)]
-        labels = dict(self.labels) if changed else self.labels
         for key in changed:
-            self.unusable.pop(key, None)
-            task = self._data.coded.task_code(key)
-            if task is None:
-                if history[key] and (history[key][-1].action, history[key][-1].token) != ("unmark", None):
-                    self.unusable[key] = "the task is not in this data"
-            elif (label := self._play(task, history[key])) is None:
-                labels.pop(task, None)
-            else:
-                labels[task] = label
-        self.labels, self._history = labels, history
+            self._unusable.pop(key, None)
+            if (task := self._data.coded.task_code(key)) is not None:
+                self._played[task] = self._play(task, history[key], every[key])
+            elif history[key] and not (history[key][-1].action == "unmark" and history[key][-1].is_whole):
+                self._unusable[key] = "the task is not in this data"
+        self._history = history
+        if changed:
+            self._publish()
 
-    def _play(self, task: int, entries: list[Entry]) -> Any:
-        label = self._given.get(task)
-        for entry in entries:
-            if entry.token is None:
-                self.unusable.pop(id_key(entry.task), None)
+    def _publish(self) -> None:
+        given, played = self._given, self._played
+
+        def over(base: dict[int, Any], field: str) -> dict[int, Any]:
+            both = base | {task: getattr(result, field) for task, result in played.items()}
+            return {task: both[task] for task in sorted(both) if both[task] is not None}
+
+        labels, self.marks = over(given.labels, "label"), over({}, "mark")
+        origins = over(given.origins, "origin") | dict.fromkeys(self._after_a_skip(labels), "chosen")
+        # Gold that is equal needs no refit. Labels are compared by identity, as objects may refuse `==`.
+        same = list(labels) == list(self.labels) and all(
+            map(operator.is_, labels.values(), self.labels.values())
+        )
+        if not same or origins != self.gold.origins:
+            self.gold = Gold(labels, given.unused, origins, over(given.marked, "marked"))
+
+    def _after_a_skip(self, labels: dict[int, Any]) -> set[int]:
+        """Skipping a drawn task is a choice too, so the spot checks drawn after it are no fair sample."""
+        data = self._data
+        drawn = {task: mark.after for task, mark in self.marks.items() if mark.origin == "spot_check"}
+        followers, unfair = defaultdict(list), []
+        for task, after in drawn.items():
+            if after is not None and (before := data.coded.task_code(after)) is not None:
+                followers[before].append(task)
+                unfair += [task] * (before not in labels or not data.kind_spec.is_whole(labels[before]))
+        for task in unfair:
+            unfair += followers.pop(task, [])
+        return set(unfair)
+
+    def _holds_given_mark(self, task: int, marked: Marked, every: list[Entry]) -> bool:
+        """Whether the given gold is a model's copy of one of these entries, which may be undone by now."""
+        if marked.entry is not None:
+            return any(entry.id == marked.entry for entry in every)
+        label = self._given.labels[task]
+        logged = (entry for entry in every if entry.action == "mark" and entry.id not in self._own)
+        return any(entry.token is not None or entry.label == label for entry in logged)
+
+    def _play(self, task: int, standing: list[Entry], every: list[Entry]) -> _Played:
+        given, key, mark = self._given, id_key(self._task_id(task)), None
+        label, marked, origin = given.labels.get(task), given.marked.get(task), given.origins.get(task)
+        if marked is not None and self._holds_given_mark(task, marked, every):
+            label, marked, origin = marked.beneath, None, None
+        beneath = label
+        for entry in every:
+            if entry.check is not None and not self._misfit(task, entry):
+                self.checks = self.checks | {task: entry.check | {"at": entry.at}}
+        for entry in standing:
             try:
+                if reason := self._misfit(task, entry):
+                    raise InputError(reason)
                 label = self._apply(task, label, entry)
             except InputError as error:
-                self.unusable[id_key(entry.task)] = str(error).rstrip(".")
-        return label
+                self._unusable[key] = str(error).rstrip(".")
+                continue
+            if entry.is_whole:
+                self._unusable.pop(key, None)
+                mark = entry if entry.action == "mark" else None
+            elif entry.action == "mark" and not (mark and mark.is_whole):
+                mark = entry
+            marked, origin = Marked(entry.id, beneath), mark.origin if mark else origin
+        return _Played(label, None, marked, None) if label is None else _Played(label, mark, marked, origin)
+
+    def _misfit(self, task: int, entry: Entry) -> str | None:
+        if entry.id in self._own:
+            return None
+        if entry.question and self._question and entry.question != self._question:
+            return f"the mark answers the question {entry.question!r}"
+        return mismatch(self._data, task, entry.made_on) if entry.made_on else None
 
     def _apply(self, task: int, label: Any, entry: Entry) -> Any:
         if entry.token is not None:
             token = checked_token(self._data, task, entry.token)
             return with_token(self._data, task, label, token, entry.label)
+        if entry.part is not None:
+            return self._data.kind_spec.with_part(
+                label, entry.part, entry.label, self._data.source(entry.task)
+            )
         if entry.action == "unmark":
             return None
         if entry.id in self._objects:

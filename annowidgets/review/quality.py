@@ -3,17 +3,21 @@
 Marks that the queue or the user chose are a biased sample, so they never narrow the interval.
 """
 
+import contextlib
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from annowidgets.data.gold import parse_gold
 from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.core.arrays import IntArray
+from annowidgets.review.gold_book import GoldBook
+from annowidgets.storage.gold_entries import CHECK_FIGURES
+from annowidgets.storage.stored_labels import restore_label, store_label
 from annowidgets.wording import counted
 
 _Z_90 = 1.645
@@ -45,38 +49,43 @@ class Check:
 
 
 class QualityEstimate:
-    """Remembers the spot checks and what each mark showed. `settled` are the tasks that have whole gold."""
+    """Scores what the model answered before each mark against the task's gold as it stands now."""
 
-    def __init__(self) -> None:
-        self._checks: list[Check] = []
-        self._drawn: dict[int, None] = {}
+    def __init__(self, book: GoldBook, distances: LabelDistances) -> None:
+        self._book, self._distances = book, distances
+        self._scores: dict[int, tuple[str, Any, float]] = {}
         self._curve: dict[int, Quality] = {}
 
-    def draw(self, n_tasks: int, settled: list[int], n: int) -> IntArray:
-        order = np.random.default_rng(0).permutation(n_tasks)
-        drawn = order[~np.isin(order, settled)][:n]
-        self._drawn = self._drawn | dict.fromkeys(drawn.tolist())
-        return drawn
-
-    def check(
-        self, model: Estimator, distances: LabelDistances, settled: list[int], task: int, label: Any
-    ) -> None:
-        """Called just before a whole task is marked, while the model's own answer still stands."""
-        estimates = model.estimates_
-        if task in settled or estimates.is_gold[task]:
-            return
-        worst = getattr(model, "distance_scale_", None) or distances.ceiling or 1.0
-        score = 1 - min(distances.between(task, estimates.answer[task], label) / worst, 1.0)
+    def check(self, model: Estimator, task: int) -> dict[str, Any] | None:
+        """What the gold log keeps with a mark, taken while the model's own answer still stands."""
+        estimates, settled = model.estimates_, self._book.settled
+        answer = store_label(model.data_, task, estimates.answer[task])
+        if task in settled or estimates.is_gold[task] or answer is None:
+            return None
         losses = 1 - np.delete(estimates.confidence, settled)
-        check = Check(task, score, float(estimates.confidence[task]), float(losses.sum()), len(losses))
-        self._checks = [*(other for other in self._checks if other.task != task), check]
+        figures = float(estimates.confidence[task]), float(losses.sum()), len(losses)
+        return {"model": _name(model), **answer, **dict(zip(CHECK_FIGURES, figures, strict=True))}
 
-    def now(self, model: Estimator, settled: list[int]) -> Quality:
-        marked = set(settled)
-        # Skipping a drawn task is a choice too, so the sample ends at the first one without a mark.
-        fair = set(takewhile(marked.__contains__, self._drawn))
-        checks = [check for check in self._checks if check.task in marked]
+    def now(self, model: Estimator) -> Quality:
+        gold, stored, checks = self._book.gold, self._book.checks, []
+        settled = [task for task, label in gold.labels.items() if model.data_.kind_spec.is_whole(label)]
+        # Another model's answers say nothing about this one's.
+        own = [task for task in settled if task in stored and stored[task].get("model") == _name(model)]
+        for task in sorted(own, key=lambda task: stored[task]["at"]):
+            with contextlib.suppress(InputError):  # The answer was stored under another kind.
+                score = self._score(model, task, stored[task], gold.labels[task])
+                checks.append(Check(task, score, *(stored[task][figure] for figure in CHECK_FIGURES)))
+        fair = {check.task for check in checks if gold.origin(check.task) == "spot_check"}
         return estimate_quality(model, settled, checks, fair)
+
+    def _score(self, model: Estimator, task: int, check: dict[str, Any], gold: Any) -> float:
+        known, data = self._scores.get(task), model.data_
+        if known is None or known[0] != check["at"] or known[1] is not gold:
+            answer = restore_label(data, task, check.get("label"), check.get("spelling"), check.get("worker"))
+            distance = self._distances.between(task, parse_gold(data, data.coded.tasks[task], answer), gold)
+            worst = getattr(model, "distance_scale_", None) or self._distances.ceiling or 1.0
+            known = self._scores[task] = check["at"], gold, 1 - min(distance / worst, 1.0)
+        return known[2]
 
     def record(self, quality: Quality) -> None:
         self._curve[quality.n_gold] = quality
@@ -85,6 +94,10 @@ class QualityEstimate:
         points = [point for point in list(self._curve.values()) if point.n_gold < now.n_gold] + [now]
         curve = pd.DataFrame([vars(point) for point in points], columns=["n_gold", "estimate", "low", "high"])
         return curve.sort_values("n_gold", ignore_index=True)
+
+
+def _name(model: Estimator) -> str:
+    return type(model).__name__ + " merged" * bool(getattr(model, "merge", False))
 
 
 def estimate_quality(

@@ -1,5 +1,6 @@
 """Keeps a model fitted to a review's gold, and says how that is going."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,6 +22,8 @@ class Status:
     changes: str = ""
     changed_tasks: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
+    learnt: tuple[str, ...] = ()
+    checks_wanted: int = 0
 
 
 class Refitter:
@@ -67,6 +70,13 @@ class Refitter:
             raise TimeoutError(f"The model is still {self.status.phase} after {timeout} s.")
         if self._failure is not None:
             raise self._failure
+
+    def catch_up(self) -> None:
+        """Fits here and now, if a fit that was stopped or never begun left the model without some gold."""
+        if self.model.gold_ is not (gold := self._gold()):
+            steps = with_progress(self._estimator.iter_fit(self._data, gold, self.model), "Learning the gold")
+            (snapshot,) = deque((step.snapshot for step in steps if step.snapshot), maxlen=1)
+            self._on_frame(snapshot())
 
     def stop(self) -> None:
         self._thread.cancel()

@@ -1,9 +1,10 @@
 """A review: gold that people mark, the model that refits when they do, and how good the answers are."""
 
+import contextlib
 import operator
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -13,17 +14,20 @@ import pandas as pd
 from annowidgets.analysis.embedding import Embedding, distances_of, embed_task
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
-from annowidgets.data.gold import Gold, parse_gold
-from annowidgets.errors import AnnoError, InputError
+from annowidgets.data.gold import Gold, check_origin, parse_gold, unused_names
+from annowidgets.errors import AnnoError, InputError, MarkConflictError, UnsavedMarkError
 from annowidgets.estimators.base import Estimator
-from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.presenters import presenter
 from annowidgets.review.gold_book import GoldBook, checked_token, with_token
+from annowidgets.review.log_watcher import watch
+from annowidgets.review.prompts import Prompts
 from annowidgets.review.quality import Quality, QualityEstimate
 from annowidgets.review.refitter import Refitter, Status
 from annowidgets.review.suggestions import best_to_check, review_queue
-from annowidgets.storage.stored_labels import worker_rows
-from annowidgets.wording import warn
+from annowidgets.storage.gold_entries import Entry
+from annowidgets.storage.stored_labels import stored_id, worker_rows
+from annowidgets.wording import listed, shown, warn
 
 
 class Review:
@@ -89,22 +93,25 @@ class Review:
         self._selected: dict[str, int | None] = {"task": None, "worker": None}
         self._drawn: tuple[int, FloatArray, FloatArray] | None = None
         self._widget: Any = None
-        self._quality = QualityEstimate()
-        self._book = GoldBook(data, gold.labels, reviewer)
+        self._prompts, self._closed, self._may_watch = Prompts(), threading.Event(), background
+        self._replaced: tuple[str, ...] = ()
+        self._book = GoldBook(data, gold, reviewer)
         if gold_log is not None:
             self._book.attach(gold_log)
         for note in self._book.notes:
             warn(note)
-        if fitted is not None and (self._book.entries or gold is not fitted.gold_):
+        if fitted is not None and self._book.gold is not fitted.gold_:
             fitted = None
         self._refitter = Refitter(
-            data, estimator, self._gold_for_fit, self._notify, self._record_quality, background, fitted
+            data, estimator, lambda: self._book.gold, self._notify, self._record_quality, background, fitted
         )
         self.distances = distances_of(self.model)
+        self._quality = QualityEstimate(self._book, self.distances)
 
     def start(self) -> Self:
         """Carries the first fit on to its end, and returns the review. `aw.explore` has done this."""
         self._refitter.start()
+        self._watch_log()
         return self
 
     @property
@@ -115,14 +122,19 @@ class Review:
     @property
     def status(self) -> Status:
         """How the fit and the gold log are doing."""
-        status = self._refitter.status
-        notes = (*self.model.estimates_.notes, *self._book.notes)
-        return replace(status, error=status.error or self._book.save_error, notes=notes)
+        status, estimates = self._refitter.status, self.model.estimates_
+        return replace(
+            status,
+            error=status.error or self._book.save_error,
+            notes=(*estimates.notes, *self._book.notes, *self._replaced),
+            learnt=estimates.learnt,
+            checks_wanted=estimates.checks_wanted,
+        )
 
     @property
     def gold(self) -> pd.Series:
         """The gold by task. In tags, None stands for a token that nobody has marked."""
-        marks = self._gold_for_fit().labels
+        marks = self.marks
         tasks = self.data.coded.tasks[list(marks)]
         return self.data.label_series(object_array(list(marks.values())), tasks).rename("gold")
 
@@ -132,9 +144,21 @@ class Review:
         return self._book.labels
 
     @property
+    def origins(self) -> pd.Series:
+        """By gold task, how it came to be marked: "spot_check", "queue", "chosen" or "unknown"."""
+        gold = self._book.gold
+        tasks = self.data.coded.tasks[list(gold.labels)]
+        return pd.Series(list(map(gold.origin, gold.labels)), tasks, dtype=object, name="origin")
+
+    @property
+    def mark_entries(self) -> dict[int, Entry]:
+        """The log entry behind each task in `marks`, unless its gold came from `gold=` or the export."""
+        return self._book.marks
+
+    @property
     def history(self) -> pd.DataFrame:
         """Every mark, unmark and undo, with who made it and when; tasks that left the data too."""
-        columns = ["action", "task", "label", "token", "worker", "by", "at"]
+        columns = ["action", "task", "label", "token", "worker", "by", "at", "origin", "reason", "part"]
         return pd.DataFrame([vars(entry) for entry in self._book.entries], columns=columns, dtype=object)
 
     @property
@@ -190,7 +214,16 @@ class Review:
         return self._widget
 
     def mark_gold(
-        self, task: Any, label: Any = None, *, worker: Any = None, token: int | None = None
+        self,
+        task: Any,
+        label: Any = None,
+        *,
+        worker: Any = None,
+        token: int | None = None,
+        part: Sequence[int] | None = None,
+        origin: str | None = None,
+        reason: str | None = None,
+        overwrite: bool = True,
     ) -> None:
         """Makes a label the task's gold, and starts a refit.
 
@@ -206,6 +239,15 @@ class Review:
             In place of `label`, the worker whose label is right. Of their repeats, the best-scored is taken.
         token : int, optional
             For tags, the position of the one token to mark, counted from 0.
+        part : (int, int), optional
+            For spans, the start and end of the stretch of text that the label is about.
+        origin : {"spot_check", "queue", "chosen", "unknown"}, optional
+            How you came to this task. By default it is a spot check if `spot_check` drew it, the queue's if
+            it was at the top of `suggest` or `queue`, and otherwise your own choice.
+        reason : str, optional
+            Why this is right. It is kept in the log.
+        overwrite : bool, default True
+            With False, someone else's different mark is kept, and `MarkConflictError` shows it.
 
         Raises
         ------
@@ -218,18 +260,37 @@ class Review:
         if worker is not None:
             row = min(worker_rows(self.data, code, worker), key=lambda row: self.model.estimates_.error[row])
             label = self.data.coded.distinct[self.data.coded.label[row]]
+        if origin is not None:
+            check_origin(origin)
+        if not isinstance(reason, str | None):
+            raise InputError(f"The reason for marking task {task!r} must be text, not {shown(reason)}.")
+        self._take_in_others()
         if token is not None:
             token = checked_token(self.data, code, token)
             label = with_token(self.data, code, None, token, label if worker is None else label[token])[token]
-        else:
+        elif part is None:
             label = parse_gold(self.data, task, label)
-            if self.data.kind_spec.is_whole(label):
-                # A distance that fails on this label must fail here, before the log holds it for good.
-                self.distances.to_label(code, label)
-                self._quality.check(self.model, self.distances, self._book.settled, code, label)
-        self._change(lambda: self._book.mark(code, label, token, worker))
+        else:
+            label = self.data.kind_spec.parse(label, self.data.source(task))
+        place = {"token": token, "part": self._checked_part(code, part, label)}
+        self._protect_others(code, place, label, overwrite)
+        details: dict[str, Any] = {"origin": origin or "chosen"}
+        if token is None and part is None and self.data.kind_spec.is_whole(label):
+            # A distance that fails on this label must fail here, before the log holds it for good.
+            self.distances.to_label(code, label)
+            details = self._how_it_came_about(code, origin) | {"check": self._quality.check(self.model, code)}
+        self._change(lambda: self._book.mark(code, label, worker, reason=reason or None, **place, **details))
+        if unused := unused_names(self.data, label if token is None else [label]):
+            warn(f"No worker used {listed(unused, 5)}. It is the gold for task {shown(task)} all the same.")
 
-    def unmark(self, task: Any, token: int | None = None) -> None:
+    def unmark(
+        self,
+        task: Any,
+        token: int | None = None,
+        *,
+        part: Sequence[int] | None = None,
+        overwrite: bool = True,
+    ) -> None:
         """Takes gold off. Where there is none, nothing happens.
 
         Parameters
@@ -238,16 +299,24 @@ class Review:
             The task to unmark.
         token : int, optional
             For tags, the position of the one token to unmark.
+        part : (int, int), optional
+            For spans, the stretch of text to leave open.
+        overwrite : bool, default True
+            With False, someone else's mark is kept, and `MarkConflictError` shows it.
         """
         code = self._task_code(task)
         if token is not None:
             token = checked_token(self.data, code, token)
+        self._take_in_others()
         if code in self.marks:
-            self._change(lambda: self._book.unmark(code, token))
+            place = {"token": token, "part": self._checked_part(code, part, None)}
+            self._protect_others(code, place, None, overwrite)
+            self._change(lambda: self._book.unmark(code, **place))
 
     def undo(self) -> None:
         """Takes back this review's latest mark or unmark, if there is one."""
         if self.can_undo:
+            self._replaced = ()
             self._change(self._book.undo)
 
     def redo(self) -> None:
@@ -267,6 +336,7 @@ class Review:
             raise InputError('There is no gold log yet: name one, as in save_gold("gold.jsonl").')
         self._change(self._book.sync if path is None else lambda: self._book.attach(path), after_close=True)
         if path is not None:
+            self._watch_log()
             for note in self._book.notes:
                 warn(note)
 
@@ -278,7 +348,7 @@ class Review:
         n : int, default 10
             How many to list.
         """
-        return self.data.coded.tasks[best_to_check(self.model, self._book.settled, _count(n))].tolist()
+        return self.data.coded.tasks[self._offer(n)].tolist()
 
     def queue(self, n: int = 10) -> pd.DataFrame:
         """The tasks of `suggest`, each with the expected `gain` in its score and the `reason`.
@@ -288,7 +358,7 @@ class Review:
         n : int, default 10
             How many to list.
         """
-        return review_queue(self.model, self._book.settled, _count(n))
+        return review_queue(self.model, self._offer(n))
 
     def spot_check(self, n: int = 10) -> list[Any]:
         """Unmarked tasks drawn at random. Their marks are a fair sample, which tests `quality`.
@@ -299,11 +369,11 @@ class Review:
             How many to draw. Mark them all, as the sample ends at the first one without a mark.
         """
         tasks = self.data.coded.tasks
-        return tasks[self._quality.draw(len(tasks), self._book.settled, _count(n))].tolist()
+        return tasks[self._prompts.draw(len(tasks), self._book.settled, _count(n))].tolist()
 
     def quality(self) -> Quality:
         """The estimated mean score of the current answers, with a 90% interval."""
-        return self._quality.now(self.model, self._book.settled)
+        return self._quality.now(self.model)
 
     def quality_curve(self) -> pd.DataFrame:
         """`quality` after each refit, by the number of gold tasks."""
@@ -341,7 +411,7 @@ class Review:
         path, table, format
             As for `aw.write`.
         """
-        presenter("export")(self.wait().model, path, table=table, format=format)
+        presenter("export")(self, path, table=table, format=format)
         return Path(path)
 
     def report(self, path: str | os.PathLike[str], worker: Any = None) -> Path:
@@ -354,7 +424,7 @@ class Review:
         worker : id, optional
             Makes the page a feedback sheet for this worker alone.
         """
-        presenter("report")(self.wait().model, path, worker=worker)
+        presenter("report")(self, path, worker=worker)
         return Path(path)
 
     def subscribe(self, listener: Callable[[str], None]) -> Callable[[], None]:
@@ -380,19 +450,31 @@ class Review:
         timeout : float, optional
             The seconds after which to raise `TimeoutError`.
         """
+        self._take_in_others()
         self._refitter.wait(timeout)
         return self
+
+    def final_model(self) -> Estimator:
+        """The model once it has learnt all the gold, even if the review was stopped or closed before that."""
+        self.wait()._refitter.catch_up()
+        return self.model
 
     def stop(self) -> None:
         """Interrupts the running fit; `model` keeps the last good result. The next mark fits again."""
         self._refitter.stop()
 
     def close(self) -> None:
-        """Stops fitting and closes the widgets. `gold` and `model` stay readable."""
-        if not self._refitter.is_closed:
-            self._refitter.close()
-            self._notify("closed")
-            self._listeners, self._widget = [], None
+        """Stops fitting, closes the widgets and makes sure of the gold log. Results stay readable."""
+        if self._refitter.is_closed:
+            return
+        self._closed.set()
+        self._refitter.close()
+        self._notify("closed")
+        self._listeners, self._widget = [], None
+        try:
+            self._change(self._book.sync, after_close=True)
+        except UnsavedMarkError as error:
+            warn(str(error))
 
     def __enter__(self) -> Self:
         return self
@@ -432,8 +514,47 @@ class Review:
             self._selected[role] = code
             self._notify("selection")
 
-    def _gold_for_fit(self) -> Gold:
-        return Gold(dict(sorted(self._book.labels.items())))
+    def _offer(self, n: int) -> IntArray:
+        self._prompts.offer(tasks := best_to_check(self.model, self._book.settled, _count(n)))
+        return tasks
+
+    def _how_it_came_about(self, task: int, origin: str | None) -> dict[str, Any]:
+        """Correcting a mark does not change how its task was picked."""
+        if (earlier := self._book.marks.get(task)) and earlier.is_whole and origin is None:
+            return {"origin": earlier.origin, "after": earlier.after}
+        prompted, after = self._prompts.origin(task, set(self._book.settled))
+        if after is None or origin not in (None, prompted):
+            return {"origin": origin or prompted}
+        return {"origin": prompted, "after": stored_id(self.data.coded.tasks[after])}
+
+    def _checked_part(self, task: int, part: Sequence[int] | None, label: Any) -> list[int] | None:
+        if part is None:
+            return None
+        source = self.data.source(self.data.coded.tasks[task])
+        self.data.kind_spec.with_part(self.marks.get(task), part, label, source)
+        return [int(edge) for edge in part]
+
+    def _protect_others(self, task: int, place: dict[str, Any], label: Any, overwrite: bool) -> None:
+        self._replaced = ()
+        if theirs := self._book.would_replace(task, label, **place):
+            name, gold = shown(self.data.coded.tasks[task]), self.marks[task]
+            found = f"a mark by {theirs.by or 'someone else'}: {shown(gold)}"
+            if not overwrite:
+                error = MarkConflictError(f"Task {name} has {found}. Pass overwrite=True to replace it.")
+                error.by, error.at, error.reason, error.label = theirs.by, theirs.at, theirs.reason, gold
+                raise error
+            self._replaced = (f"On task {name}, you replaced {found}. Undo brings it back.",)
+
+    def _watch_log(self) -> None:
+        if self._may_watch and self.gold_log is not None:
+            self._may_watch = False
+            watch(self._take_in_others, self._closed)
+
+    def _take_in_others(self) -> None:
+        if self._book.log is not None and self._book.log.has_changed:
+            # The status shows a log that cannot be read, and the next mark raises it.
+            with contextlib.suppress(UnsavedMarkError):
+                self._change(self._book.sync, after_close=True)
 
     def _record_quality(self) -> None:
         self._quality.record(self.quality())
@@ -441,13 +562,13 @@ class Review:
     def _change(self, change: Callable[[], None], after_close: bool = False) -> None:
         if self._refitter.is_closed and not after_close:
             raise AnnoError("This review is closed: open another with aw.explore to mark more gold.")
-        before = self._book.labels
+        before = self._book.gold
         try:
             with self._lock:
                 change()
         finally:
             self._notify("gold")
-            if self._book.labels is not before and not self._refitter.is_closed:
+            if self._book.gold is not before and not self._refitter.is_closed:
                 self._refitter.refit()
 
     def _notify(self, event: str) -> None:

@@ -10,8 +10,9 @@ from annowidgets.models.core.arrays import FloatArray, IntArray
 
 
 def expected_gain(model: Estimator) -> FloatArray:
-    """By task: how much its score is expected to rise when it gets its true label."""
-    return 1 - model.estimates_.confidence
+    """By task: how much its true label is expected to raise its own score, and those of the others."""
+    own, others = 1 - model.estimates_.confidence, model.estimates_.check_first
+    return own if others is None else own + others
 
 
 def best_to_check(model: Estimator, settled: Collection[int], n: int) -> IntArray:
@@ -19,8 +20,7 @@ def best_to_check(model: Estimator, settled: Collection[int], n: int) -> IntArra
     return order[~np.isin(order, list(settled))][:n]
 
 
-def review_queue(model: Estimator, settled: Collection[int], n: int) -> pd.DataFrame:
-    tasks = best_to_check(model, settled, n)
+def review_queue(model: Estimator, tasks: IntArray) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "task": model.data_.coded.tasks[tasks],

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import portalocker
 
@@ -29,6 +29,14 @@ class GoldLog:
         except OSError as error:
             if not os.access(self.path, os.R_OK):
                 raise InputError(f"The gold log {self.path} cannot be read: {error.strerror}.") from None
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the file is there and differs from when it was last read."""
+        try:
+            return _stamp(self.path.stat()) != self._seen and self.path.is_file()
+        except OSError:
+            return False
 
     def sync(self, new: Sequence[Entry] = ()) -> None:
         """Takes in what others wrote, then appends `new`. Once this returns, they are on disk."""
@@ -57,7 +65,7 @@ class GoldLog:
 
     def _read(self, file: BinaryIO) -> list[Entry]:
         """Refreshes `entries`, and returns those that the file lost, say by being deleted or replaced."""
-        if _fingerprint(file) == self._seen:
+        if _stamp(os.fstat(file.fileno())) == self._seen:
             return []
         file.seek(0)
         content = file.read() if os.fstat(file.fileno()).st_size else b""
@@ -82,7 +90,7 @@ class GoldLog:
             )
         lost = [entry for entry in self.entries if entry.id not in found]
         self.entries = [*found.values(), *lost]
-        self._seen = None if lost else _fingerprint(file)
+        self._seen = None if lost else _stamp(os.fstat(file.fileno()))
         return lost
 
     def _parse(self, line: bytes, number: int) -> Entry | None:
@@ -111,7 +119,7 @@ class GoldLog:
             _sync_folder(self.path.parent)
         known = {entry.id for entry in self.entries}
         self.entries += [entry for entry in entries if entry.id not in known]
-        self._seen, self._lacks_newline = _fingerprint(file), False
+        self._seen, self._lacks_newline = _stamp(os.fstat(file.fileno())), False
 
     def _set_aside_tail(self, file: BinaryIO) -> None:
         if self._torn_tail.strip():
@@ -127,8 +135,14 @@ class GoldLog:
             self.problems.append(problem)
 
 
-def _fingerprint(file: BinaryIO) -> tuple[int, int, int]:
-    status = os.fstat(file.fileno())
+def is_gold_log(source: Any) -> bool:
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(path := os.path.expanduser(source)):
+        return False
+    with open(path, "rb") as file:
+        return LINE_START in file.read(len(LINE_START) + 3)
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 

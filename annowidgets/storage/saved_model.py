@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from annowidgets.atomic import write_atomically
+from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.data.features import Features
-from annowidgets.data.gold import Gold
+from annowidgets.data.gold import Gold, Marked
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.distances.merging import Merged
 from annowidgets.errors import InputError, LabelError
@@ -179,23 +180,43 @@ def _put_results(archive: Archive, model: Estimator) -> None:
         "answers": encode(estimates.answer.tolist()),
         "gold": [[int(task), encode(label)] for task, label in model.gold_.labels.items()],
         "unused_gold": encode(model.gold_.unused, str),
+        "gold_origins": [[int(task), origin] for task, origin in model.gold_.origins.items()],
+        "gold_marks": [
+            [int(task), mark.entry, encode(mark.beneath)] for task, mark in model.gold_.marked.items()
+        ],
+        "learnt": list(estimates.learnt),
+        "checks_wanted": int(estimates.checks_wanted),
         "loss_history": encode(list(estimates.loss_history)),
         "notes": list(estimates.notes),
         "converged": bool(estimates.converged),
         "attributes": {name: encode(getattr(model, name)) for name in model.saved_attributes},
     }
     archive.arrays |= {name: getattr(estimates, field) for name, field in _ESTIMATES.items()}
+    if estimates.check_first is not None:
+        archive.arrays["tasks/check_first"] = estimates.check_first
+
+
+def _get_gold(record: dict[str, Any], data: Annotations) -> Gold:
+    labels = {task: decode(label) for task, label in record["gold"]}
+    if "gold_marks" in record:
+        marked = {task: Marked(entry, decode(beneath)) for task, entry, beneath in record["gold_marks"]}
+    else:
+        marked = {task: Marked(None, data.gold.get(data.coded.tasks[task])) for task in labels}
+    return Gold(labels, decode(record["unused_gold"]), dict(record.get("gold_origins", ())), marked)
 
 
 def _get_results(archive: Archive, model: Estimator) -> None:
     record = archive.record
     if len(record["answers"]) != model.data_.coded.layout.n_tasks:
         raise ValueError("it does not have one answer a task")
-    model.gold_ = Gold({task: decode(label) for task, label in record["gold"]}, decode(record["unused_gold"]))
+    model.gold_ = _get_gold(record, model.data_)
     model.estimates_ = Estimates(
         answer=object_array(decode(record["answers"])),
         loss_history=tuple(decode(record["loss_history"])),
         notes=tuple(record["notes"]),
+        learnt=tuple(record.get("learnt", ())),
+        checks_wanted=record.get("checks_wanted", 0),
+        check_first=archive.arrays.get("tasks/check_first"),
         converged=record.get("converged", len(record["loss_history"]) < getattr(model, "n_iter", np.inf)),
         **{field: _column(archive, model, name) for name, field in _ESTIMATES.items()},
     )

@@ -99,7 +99,7 @@ def test_a_damaged_line_costs_only_itself(open_review, log):
     [
         (b"task,label\n1,x", "not a gold log"),
         (b'{"task": 1, "label": "x"}\n', "not a gold log"),
-        (b'{"annowidgets_gold": 2, "action": "new"}\n', "upgrade annowidgets"),
+        (b'{"annowidgets_gold": 3, "action": "new"}\n', "upgrade annowidgets"),
     ],
 )
 def test_another_file_is_refused_and_left_untouched(open_review, log, content, message):

@@ -49,7 +49,8 @@ def test_only_spot_checks_count_as_a_sample(open_review, classes):
 def test_spot_checks_expose_a_crowd_that_agrees_on_wrong_answers(open_review, classes):
     review = open_review(classes.data, model="majority-vote", background=False)
     for task in review.spot_check(60):
-        review.mark_gold(task, "what nobody saw")
+        with pytest.warns(aw.AnnoWarning, match="No worker used"):
+            review.mark_gold(task, "what nobody saw")
     assert review.quality().high < 0.5
 
 

@@ -6,7 +6,7 @@ Code outside `readers` uses only the names below.
 from annowidgets.readers.tables.cells import cell_number
 from annowidgets.readers.tables.columns import frame_reading
 from annowidgets.readers.tables.loading import as_table
-from annowidgets.readers.tables.names import is_gold_name
+from annowidgets.readers.tables.names import is_gold_name, ranked_role
 from annowidgets.readers.tables.raw_labels import RawLabels, distinct_labels
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.readers.tables.sources import task_sources
@@ -19,5 +19,6 @@ __all__ = [
     "distinct_labels",
     "frame_reading",
     "is_gold_name",
+    "ranked_role",
     "task_sources",
 ]
