@@ -1,6 +1,6 @@
 """Dawid and Skene's E-step and M-step. Confusion arrays are indexed [true class, given class, worker]."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -46,15 +46,10 @@ class DawidSkeneEM(EM):
     def __init__(self, total: Total, corrections: ClassCorrections) -> None:
         self.total, counts = total, total(expected_counts, None)
         self.prior, self.n_votes = prior_counts(counts, corrections), counts.confusions.sum()
-        self.first, self._assigned = Iteration(counts), False
-
-    def assign(self, confusions: FloatArray) -> None:
-        """Makes these counts, with next to no prior, the result of the first M-step."""
-        self.first, self._assigned = Iteration(replace(self.first.expected, confusions=confusions)), True
+        self.first = Iteration(counts)
 
     def m_step(self, expected: ExpectedCounts) -> ConfusionParameters:
-        is_assigned = self._assigned and expected is self.first.expected
-        return maximise(expected, self.prior * 1e-9 if is_assigned else self.prior)
+        return maximise(expected, self.prior)
 
     def e_step(self, parameters: ConfusionParameters) -> tuple[ExpectedCounts, float]:
         counts = self.total(expected_counts, parameters)

@@ -1,6 +1,6 @@
 """One fit of a class model: gold trust, the EM that suits the data, and the corrections of its result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -81,7 +81,8 @@ class ClassFit:
         if self.added_confusions is not None:
             em.prior += self.added_confusions
         if self.first_confusions is not None:
-            em.assign(self.first_confusions)
+            # So many labels that the first M-step returns these very shares, whatever the prior.
+            em.first = Iteration(replace(em.first.expected, confusions=self.first_confusions * 1e9))
         return em
 
     def posterior(self, iteration: Iteration) -> ClassPosterior:

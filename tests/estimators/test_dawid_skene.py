@@ -119,6 +119,14 @@ def test_initial_error_settles_whom_to_believe(strategy):
         aw.DawidSkene().fit(frame, initial_error=history)
 
 
+def test_a_fit_from_assigned_errors_goes_on_until_it_converges(crowd):
+    plain = aw.DawidSkene().fit(crowd.data)
+    vague = 0.9 * plain.errors_ + 0.1 / 3
+    assigned = aw.DawidSkene(initial_error_strategy="assign").fit(crowd.data, initial_error=vague)
+    assert np.diff(assigned.loss_history_).min() > 0
+    assert assigned.loss_history_[-1] == pytest.approx(plain.loss_history_[-1], abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("kind", "options"), [("category", {"n_classes": 2}), ("category", {}), ("tags", {})]
 )
