@@ -61,7 +61,5 @@ class ClassCorrections:
     feature_prior: float = 10.0
     word_prior: float = 2.0
     gold_word_weight: float = 5.0
-    least_pattern_count: int = 20
-    """Rarer combinations of features share one prior over tags."""
     coupling: float = 0.5
     """The weight of the clusters' evidence on the answers."""

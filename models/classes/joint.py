@@ -131,7 +131,7 @@ class JointEM(EM):
                 is_gold = data.gold != NO_GOLD
                 words = word_factor(first, sequences.word, pattern, is_gold, from_labels, corrections)
                 if found is not None or words is not None:
-                    self.tags = TagPrior(sequences.chains, pattern, words, corrections.least_pattern_count)
+                    self.tags = TagPrior(sequences.chains, pattern, words)
                     discount = 1 + corrections.tagger_correlation * np.maximum(data.votes.n_voters - 1, 0)
                     self.votes = replace(self.votes, weight=data.votes.weight / discount[data.votes.item])
             if found is None or not corrections.coupling or not is_worth_coupling(data.votes, clusters):

@@ -30,18 +30,11 @@ class TagPrior:
     """`pattern` codes each token's features; `word_factor` is a fixed further factor, tokens × tags."""
 
     def __init__(
-        self,
-        chains: Chains,
-        pattern: IntArray | None = None,
-        word_factor: FloatArray | None = None,
-        least_count: int = 0,
+        self, chains: Chains, pattern: IntArray | None = None, word_factor: FloatArray | None = None
     ) -> None:
         self.chains, self.word_factor, self.pattern = chains, word_factor, pattern
         if pattern is not None:
-            # Rare patterns share a row, or each would learn its own tokens by heart.
-            common = np.bincount(pattern) >= least_count
-            self.pattern = rows = np.where(common, np.cumsum(common), 0)[pattern]
-            self._sum_patterns = one_hot(rows, int(common.sum()) + 1)
+            self._sum_patterns = one_hot(pattern, int(pattern.max()) + 1)
 
     def start(self, probability: FloatArray, earlier: TagWeights | None = None) -> TagWeights:
         n_patterns = 1 if self.pattern is None else self._sum_patterns.shape[0]
