@@ -1,6 +1,7 @@
 """Nguyen, Lease and Wallace (2019): Dawid-Skene with clusters inside each worker's confusion categories."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ from annowidgets.models.core.arrays import IntArray
 from annowidgets.models.core.codes import one_hot
 
 
+@dataclass(eq=False, repr=False)
 class ClusteringDawidSkene(ConfusionEstimator):
     """Finds the answers, and what the labels in each of a worker's confusion categories have in common.
 
@@ -38,31 +40,17 @@ class ClusteringDawidSkene(ConfusionEstimator):
         n_iter, tol, kind: As for `DawidSkene`.
     """
 
-    features_: Features
-
-    def __init__(
-        self,
-        n_clusters: int | str = 3,
-        features: Any = None,
-        form: str = "default",
-        binary: bool = False,
-        random_state: int | None = 0,
-        n_init: int = 4,
-        e_step: str = "exact",
-        n_iter: int = 100,
-        tol: float = 1e-5,
-        kind: str | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.features = features
-        self.form = form
-        self.binary = binary
-        self.random_state = random_state
-        self.n_init = n_init
-        self.e_step = e_step
-        self.n_iter = n_iter
-        self.tol = tol
-        self.kind = kind
+    n_clusters: int | str = 3
+    features: Any = None
+    form: str = "default"
+    binary: bool = False
+    random_state: int | None = 0
+    n_init: int = 4
+    e_step: str = "exact"
+    n_iter: int = 100
+    tol: float = 1e-5
+    kind: str | None = None
+    features_: Features = field(init=False)
 
     def _items_of(self, data: Annotations) -> Items:
         return items_of(data, self.binary)
@@ -134,7 +122,7 @@ class ClusteringDawidSkene(ConfusionEstimator):
 
     @cached_property
     def _joint_clusters(self) -> Assignment | None:
-        joint = self.warm_start_ and self.warm_start_.posterior.clusters
+        joint = self.warm_start_ and self.warm_start_.clusters
         # Gold of a class that nobody used changes how the categories are numbered.
         return joint.assignment if joint and len(self.beliefs_.classes) == len(self.items_.classes) else None
 

@@ -1,6 +1,7 @@
 """Dawid and Skene (1979): a confusion matrix for each worker, fitted with the true classes by EM."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
@@ -17,8 +18,9 @@ from annowidgets.estimators.class_estimates import estimates_of
 from annowidgets.estimators.settings import check_choice, check_count, check_number
 from annowidgets.models.classes.beliefs import skill_counts
 from annowidgets.models.classes.em import Iteration
-from annowidgets.models.classes.fit import ClassFit, WarmStart
+from annowidgets.models.classes.fit import ClassFit
 from annowidgets.models.classes.gold_trust import GoldSupport
+from annowidgets.models.classes.joint import ClassPosterior
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.wording import counted, listed
 
@@ -28,7 +30,7 @@ class ConfusionEstimator(ClassEstimator):
 
     n_iter: int
     tol: float
-    warm_start_: WarmStart | None
+    warm_start_: ClassPosterior | None
 
     def _check_stopping(self) -> None:
         check_count("n_iter", self.n_iter, least=0)
@@ -52,10 +54,10 @@ class ConfusionEstimator(ClassEstimator):
             beliefs = fit.beliefs(posterior.probability, marks, classes, items.is_binary)
             skills = skill_counts(items.votes, beliefs).skills(self._corrections)
             estimates = estimates_of(data, gold, items, beliefs, skills, **self._progress(iteration, notes))
-            warm_start = WarmStart(posterior, fit.support.trusted) if iteration.objectives else None
+            warm_start = posterior if iteration.objectives else None
             return self._fitted(data, gold, estimates, beliefs_=beliefs, warm_start_=warm_start, **more)
 
-        warm = fit.resumable(vars(previous).get("warm_start_")) if self._continues(previous) else None
+        warm = fit.resumed(vars(previous).get("warm_start_")) if self._continues(previous) else None
         # A refit that starts afresh shows only its end, or the answers would flicker back to the vote.
         shows_all = warm is not None or not self._continues(previous)
         last = Iteration(None)
@@ -86,6 +88,7 @@ class ConfusionEstimator(ClassEstimator):
         )
 
 
+@dataclass(eq=False, repr=False)
 class DawidSkene(ConfusionEstimator):
     """Weighs each label by what its worker tends to confuse. Tags form a chain, so neighbours count too.
 
@@ -97,19 +100,11 @@ class DawidSkene(ConfusionEstimator):
         kind: The kind of label; None infers it.
     """
 
-    _initial_error: pd.DataFrame | None = None
-
-    def __init__(
-        self,
-        n_iter: int = 100,
-        tol: float = 1e-5,
-        initial_error_strategy: str | None = None,
-        kind: str | None = None,
-    ) -> None:
-        self.n_iter = n_iter
-        self.tol = tol
-        self.initial_error_strategy = initial_error_strategy
-        self.kind = kind
+    n_iter: int = 100
+    tol: float = 1e-5
+    initial_error_strategy: str | None = None
+    kind: str | None = None
+    _initial_error: pd.DataFrame | None = field(default=None, init=False)
 
     def fit(self, data: Any, true_labels: Any = None, initial_error: Any = None) -> Self:
         """`initial_error` is shaped like `errors_`."""

@@ -1,7 +1,7 @@
 """The class, or each token's tag, with the most votes."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +24,7 @@ from annowidgets.wording import listed
 _MOST_CELLS = 10_000_000
 
 
+@dataclass(eq=False, repr=False)
 class MajorityVote(ClassEstimator):
     """One worker, one vote, or votes weighted by `skills`. A tie goes to the class that sorts first.
 
@@ -33,14 +34,10 @@ class MajorityVote(ClassEstimator):
         kind: The kind of label; None infers it.
     """
 
-    _weights: Mapping[Any, float] | pd.Series | None = None
-
-    def __init__(
-        self, default_skill: float | None = None, on_missing_skill: str = "error", kind: str | None = None
-    ) -> None:
-        self.default_skill = default_skill
-        self.on_missing_skill = on_missing_skill
-        self.kind = kind
+    default_skill: float | None = None
+    on_missing_skill: str = "error"
+    kind: str | None = None
+    _weights: Mapping[Any, float] | pd.Series | None = field(default=None, init=False)
 
     def fit(self, data: Any, true_labels: Any = None, skills: Any = None) -> Self:
         """`skills` is a Series or dict by worker. As in Crowd-Kit, a `skills_` may also come second."""

@@ -7,7 +7,7 @@ import numpy as np
 from annowidgets.models.classes.corrections import ClassCorrections
 from annowidgets.models.classes.dawid_skene import shrunk_accuracy
 from annowidgets.models.classes.many_classes import ANY_OTHER
-from annowidgets.models.classes.votes import NO_GOLD, Votes
+from annowidgets.models.classes.votes import NO_GOLD, Votes, normalised
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
 from annowidgets.models.core.sums import Sums
 from annowidgets.models.stats.intervals import wilson_interval
@@ -41,21 +41,18 @@ class Beliefs:
 
     def dense(self, table: FloatArray) -> FloatArray:
         """`posterior` or `probability` with a column for every class, and no zeros."""
-        full = np.empty((len(table), len(self.classes)))
+        full, table = np.empty((len(table), len(self.classes))), np.maximum(table, _LEAST_PROBABILITY)
         if self.candidates is None:
-            full[:] = _LEAST_PROBABILITY
-            np.maximum(table, _LEAST_PROBABILITY, out=full[:, : table.shape[1]])
+            full[:, : table.shape[1]], full[:, table.shape[1] :] = table, _LEAST_PROBABILITY
         else:
             listed = self.candidates != ANY_OTHER
             n_others = np.maximum(len(self.classes) - listed.sum(axis=1), 1)
             full[:] = np.maximum(table[:, -1] / n_others, _LEAST_PROBABILITY)[:, None]
-            full[np.nonzero(listed)[0], self.candidates[listed]] = np.maximum(
-                table[listed], _LEAST_PROBABILITY
-            )
+            full[np.nonzero(listed)[0], self.candidates[listed]] = table[listed]
         marked = np.flatnonzero(self.gold != NO_GOLD)
         full[marked] = np.finfo(float).tiny
         full[marked, self.gold[marked]] = 1.0
-        return full / full.sum(axis=1, keepdims=True)
+        return normalised(full)
 
     def with_gold(self) -> "Beliefs":
         marked = self.gold != NO_GOLD

@@ -25,7 +25,6 @@ class _MistakeCounts(Sums):
 
     mistakes: FloatArray
     labels: FloatArray
-    n_rows: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,21 +35,20 @@ class _ResidualSums(Sums):
     n_labels: float
 
 
-def error_correlation(total: Total) -> float:
+def error_correlation(total: Total, n_votes: float, corrections: ClassCorrections) -> float:
     """The correlation of two workers' mistakes on one item, beyond their usual rates."""
-    counts = total(_mistake_counts, None)
-    counts = total(_mistake_counts, counts.n_rows)
+    counts = total(_mistake_counts, corrections.class_rates_per_vote * n_votes)
     sums = total(_residual_sums, counts.mistakes / np.maximum(counts.labels, 1e-9))
     correlation = sums.products * sums.n_labels / max(sums.n_pairs * sums.squares, 1e-9)
     return float(np.clip(correlation, 0, _MOST_CORRELATION))
 
 
-def _mistake_counts(part: Answered, n_labels: int | None) -> _MistakeCounts:
+def _mistake_counts(part: Answered, most_rates: float) -> _MistakeCounts:
     votes, best = part
-    by_class = n_labels is not None and votes.n_classes * votes.n_workers <= 4 * n_labels
+    by_class = votes.n_classes * votes.n_workers <= most_rates
     row, size = _rows(part, by_class), votes.n_workers * (votes.n_classes if by_class else 1)
     wrong = votes.weight * (votes.label != best[votes.item])
-    return _MistakeCounts(total_by(row, wrong, size), total_by(row, votes.weight, size), len(row))
+    return _MistakeCounts(total_by(row, wrong, size), total_by(row, votes.weight, size))
 
 
 def _rows(part: Answered, by_class: bool) -> IntArray:

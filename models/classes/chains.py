@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from annowidgets.models.classes.votes import safe_log
+from annowidgets.models.classes.votes import normalised, safe_log
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 
 
@@ -33,20 +33,14 @@ class Chains:
         blocks = list(pairwise(self._schedule[1]))
         return [(slice(a, a + end - b), slice(b, end)) for (a, _), (b, end) in pairwise(blocks)]
 
-    def before(self, labels: IntArray) -> IntArray:
-        """Each item's predecessor's class, as a row of `allowed`."""
-        return np.where(self.opens, len(self.allowed) - 1, np.roll(labels, 1))
-
     def count_steps(self, probability: FloatArray) -> FloatArray:
         """Expected transitions if neighbouring items were independent."""
         inner = ~self.opens[1:, None]
-        return np.vstack(
-            [(probability[:-1] * inner).T @ probability[1:], probability[self.opens].sum(axis=0)]
-        )
+        steps = (probability[:-1] * inner).T @ probability[1:]
+        return np.vstack([steps, probability[self.opens].sum(axis=0)])
 
     def transitions(self, steps: FloatArray) -> FloatArray:
-        smoothed = (steps + 1.0) * self.allowed
-        return smoothed / smoothed.sum(axis=1, keepdims=True)
+        return normalised((steps + 1.0) * self.allowed)
 
     def posterior(
         self, likelihood: FloatArray, transitions: FloatArray
@@ -78,7 +72,8 @@ class Chains:
         """The allowed sequences whose items' probabilities have the largest product."""
         best = probability.argmax(axis=1)
         chain = np.cumsum(self.opens) - 1
-        broken = np.isin(chain, chain[~self.allowed[self.before(best), best]])
+        before = np.where(self.opens, -1, np.roll(best, 1))
+        broken = np.isin(chain, chain[~self.allowed[before, best]])
         if broken.any():
             best[broken] = Chains(self.opens[broken], self.allowed)._viterbi(safe_log(probability[broken]))
         return best

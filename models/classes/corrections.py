@@ -35,6 +35,8 @@ class ClassCorrections:
     base_correlation: float = 0.1
     correlation_factor: float = 1.5
     """Workers' mistakes are taken to correlate by the base, plus this times the correlation seen."""
+    class_rates_per_vote: float = 4.0
+    """That correlation allows for a worker's error rate on each class, unless those rates are too many."""
     uninformative: tuple[float, float, float] = (0.15, 0.15, 0.8)
     """How few voters, dissent and correlation each raise the chance that the votes say nothing."""
     blind_votes: float = 1.0

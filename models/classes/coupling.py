@@ -104,6 +104,9 @@ class Coupling:
         counts = self.counts(found.responsibility, probability)
         return ClusterState(found.responsibility, found.alive, counts, self._keys, self._start)
 
+    def maximise(self, state: ClusterState) -> MixtureScores:
+        return self.members.maximise(state.counts, state.alive)
+
     def counts(self, responsibility: FloatArray, probability: FloatArray) -> FloatArray:
         """The exact E-step: expected labels by member and cluster."""
         return responsibility * self._member_weights(probability)[:, None]

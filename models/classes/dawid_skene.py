@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annowidgets.models.classes.chains import Sequences
 from annowidgets.models.classes.corrections import ClassCorrections
 from annowidgets.models.classes.em import EM, Iteration
-from annowidgets.models.classes.votes import Votes, rule_out, softmax
+from annowidgets.models.classes.votes import Votes, normalised, rule_out, softmax
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.sums import Sums, Total
 
@@ -22,6 +23,9 @@ class ClassData:
     gold: IntArray
     start: FloatArray
     """Items × classes: the shares of a vote."""
+    corrections: ClassCorrections
+    sequences: Sequences | None = None
+    """For tokens that form a chain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +120,3 @@ def label_evidence(votes: Votes, parameters: ConfusionParameters) -> tuple[Float
     for true in range(1, votes.n_classes):
         scores[true] = votes.matrix @ (table[true] - table[0])
     return scores.T, float(np.einsum("c,c->", votes.given, table[0]))
-
-
-def normalised(counts: FloatArray) -> FloatArray:
-    """Each row, along the second axis, as shares."""
-    return counts / counts.sum(axis=1, keepdims=True)

@@ -35,5 +35,5 @@ class EM(ABC):
         while len(earlier := last.objectives) < n_iter and not last.converged:
             parameters = self.m_step(last.expected)
             expected, objective = self.e_step(parameters)
-            converged = tol > 0 and len(earlier) > 0 and objective - earlier[-1] < tol
-            yield (last := Iteration(expected, parameters, (*earlier, objective), converged))
+            converged = bool(tol > 0 and earlier and objective - earlier[-1] < tol)
+            yield (last := Iteration(expected, parameters, (*earlier, float(objective)), converged))

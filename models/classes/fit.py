@@ -1,6 +1,6 @@
 """One fit of a class model: gold trust, the EM that suits the data, and the corrections of its result."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,27 +10,15 @@ from annowidgets.models.classes.calibration import calibrated_probability, error
 from annowidgets.models.classes.chains import Sequences
 from annowidgets.models.classes.corrections import ClassCorrections
 from annowidgets.models.classes.coupling import ClusterModel
-from annowidgets.models.classes.dawid_skene import (
-    ClassData,
-    DawidSkeneEM,
-    ExpectedCounts,
-    class_posterior,
-    count_confusions,
-)
+from annowidgets.models.classes.dawid_skene import ClassData, DawidSkeneEM, class_posterior, count_confusions
 from annowidgets.models.classes.em import EM, Iteration
 from annowidgets.models.classes.gold_trust import weigh_gold, with_trust
 from annowidgets.models.classes.joint import ClassPosterior, JointEM
-from annowidgets.models.classes.votes import NO_GOLD, Votes, fix_gold, lone_workers_decide, safe_log, softmax
+from annowidgets.models.classes.votes import NO_GOLD, Votes, fix_gold, lone_workers_decide, normalised
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
-from annowidgets.models.core.sums import total_of
+from annowidgets.models.core.sums import Sums, total_of
 
 _QUICK_CELLS = 200_000
-
-
-@dataclass(frozen=True, eq=False)
-class WarmStart:
-    posterior: ClassPosterior
-    trusted: BoolArray | None
 
 
 class ClassFit:
@@ -50,7 +38,7 @@ class ClassFit:
         sequences: Sequences | None = None,
         chained: bool = True,
     ) -> None:
-        self.corrections, self.sequences, self.chained = corrections, sequences, chained
+        self.corrections, self.sequences = corrections, sequences
         # Gold of a class that nobody used says nothing about the others, so the fit leaves it open.
         gold = np.where(gold < votes.n_classes, gold, NO_GOLD)
         self.support = weigh_gold(votes, gold, sequences is not None, corrections.gold_trust)
@@ -59,25 +47,24 @@ class ClassFit:
         if sequences is None and many_classes.are_many(votes, corrections):
             self.shortlist = many_classes.shortlist(first, gold, corrections)
             self.candidates = self.shortlist.candidates
-        self.data = ClassData(votes, gold, self.shortlist.shares if self.shortlist else first.shares(gold))
+        start = self.shortlist.shares if self.shortlist else first.shares(gold)
+        self.data = ClassData(votes, gold, start, corrections, sequences if chained else None)
 
-    def resumable(self, warm: WarmStart | None) -> ClassPosterior | None:
+    def resumed(self, warm: ClassPosterior | None) -> ClassPosterior | None:
         """Where to go on from. A quick fit starts afresh, so that undoing a mark restores it exactly."""
-        votes, trusted = self.data.votes, self.support.trusted
-        if warm is None or self.shortlist or len(votes.item) * votes.n_classes <= _QUICK_CELLS:
+        is_quick = len(self.data.votes.item) * self.data.votes.n_classes <= _QUICK_CELLS
+        if not warm or is_quick or self.shortlist or np.any(warm.trusted != self.support.trusted):
             return None
-        return warm.posterior if np.array_equal(trusted, warm.trusted) else None  # type: ignore[arg-type]
+        return replace(warm, probability=fix_gold(warm.probability.copy(order="K"), self.data.gold))
 
     def em(self, warm: ClassPosterior | None = None) -> EM:
-        data, sequences = self.data, self.sequences if self.chained else None
         if self.shortlist:
-            return many_classes.ManyClassesEM(data.votes, self.shortlist, self.corrections)
-        if sequences or self.clusters:
-            return JointEM(data, sequences, self.clusters, self.corrections, warm)
-        em = DawidSkeneEM(total_of(data), self.corrections)
+            return many_classes.ManyClassesEM(self.data.votes, self.shortlist, self.corrections)
+        if self.data.sequences or self.clusters:
+            return JointEM(self.data, self.clusters, warm)
+        em = DawidSkeneEM(total_of(self.data), self.corrections)
         if warm:
-            resumed = fix_gold(warm.probability.copy(order="K"), data.gold)
-            em.first = Iteration(count_confusions(data.votes, resumed))
+            em.first = Iteration(count_confusions(self.data.votes, warm.probability))
         if self.added_confusions is not None:
             em.prior += self.added_confusions
         if self.first_confusions is not None:
@@ -87,9 +74,10 @@ class ClassFit:
 
     def posterior(self, iteration: Iteration) -> ClassPosterior:
         """An E-step over partitions keeps only sums, so its probabilities are computed again."""
-        if isinstance(expected := iteration.expected, ExpectedCounts | None):
-            expected = class_posterior(self.data, iteration.parameters)[0]
-        return expected if isinstance(expected, ClassPosterior) else ClassPosterior(expected)
+        if isinstance(found := iteration.expected, Sums | None):
+            found = class_posterior(self.data, iteration.parameters)[0]
+        found = found if isinstance(found, ClassPosterior) else ClassPosterior(found)
+        return replace(found, trusted=self.support.trusted)
 
     def decide(self, posterior: FloatArray, binary: bool = False) -> tuple[FloatArray, IntArray, BoolArray]:
         """The corrected posterior, as entity or not if `binary`; each item's class; and whether it tied."""
@@ -111,14 +99,14 @@ class ClassFit:
         correlation: float | None = None,
     ) -> Beliefs:
         """`gold` may use classes that no worker did. A partition is given the whole's `correlation`."""
-        (posterior, best, tie), listed = self.decide(posterior, binary), self.shortlist
+        (posterior, best, tie), votes = self.decide(posterior, binary), self.data.votes
         if self.sequences:
-            probability = softmax(np.asfortranarray(safe_log(posterior)) / self.corrections.tag_temperature)[
-                0
-            ]
+            probability = normalised(np.maximum(posterior, 1e-300) ** (1 / self.corrections.tag_temperature))
         else:
-            answered, n_classes = (self.data.votes, best), self.data.votes.n_classes
-            correlation = error_correlation(total_of(answered)) if correlation is None else correlation
-            chance = listed.chance(n_classes) if listed else 1 / n_classes
-            probability = calibrated_probability(posterior, answered, correlation, chance, self.corrections)
+            if correlation is None:
+                correlation = error_correlation(total_of((votes, best)), votes.weight.sum(), self.corrections)
+            chance = self.shortlist.chance(votes.n_classes) if self.shortlist else 1 / votes.n_classes
+            probability = calibrated_probability(
+                posterior, (votes, best), correlation, chance, self.corrections
+            )
         return Beliefs(classes, best, tie, gold, posterior, probability, self.candidates).with_gold()

@@ -4,27 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from annowidgets.models.classes import dawid_skene
 from annowidgets.models.classes.chains import Sequences
-from annowidgets.models.classes.corrections import ClassCorrections
 from annowidgets.models.classes.coupling import ClusterModel, ClusterState, Coupling, is_worth_coupling
-from annowidgets.models.classes.dawid_skene import (
-    ClassData,
-    ConfusionParameters,
-    count_confusions,
-    label_evidence,
-    maximise,
-    normalised,
-    prior_counts,
-)
+from annowidgets.models.classes.dawid_skene import ClassData, count_confusions, label_evidence, maximise
 from annowidgets.models.classes.em import EM, Iteration
-from annowidgets.models.classes.feature_evidence import feature_evidence, word_factor
+from annowidgets.models.classes.feature_evidence import FeatureEvidence
 from annowidgets.models.classes.mixtures import MixtureScores
 from annowidgets.models.classes.tag_prior import TagPrior, TagWeights
-from annowidgets.models.classes.votes import NO_GOLD, Votes, fix_gold, rule_out, softmax
-from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.classes.votes import Votes, normalised, rule_out, softmax
+from annowidgets.models.core.arrays import BoolArray, FloatArray
 
 _MOST_CONFUSION_CELLS = 10_000_000
-_JointParameters = tuple[ConfusionParameters, TagWeights | None, MixtureScores | None]
+_JointParameters = tuple[dawid_skene.ConfusionParameters, TagWeights | None, MixtureScores | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +26,8 @@ class ClassPosterior:
     probability: FloatArray
     tag_weights: TagWeights | None = None
     clusters: ClusterState | None = None
+    trusted: BoolArray | None = None
+    """By worker, if gold has sided with a group of them."""
 
 
 class JointEM(EM):
@@ -43,37 +37,24 @@ class JointEM(EM):
     coupling: Coupling | None = None
     from_features: FloatArray | None = None
 
-    def __init__(
-        self,
-        data: ClassData,
-        sequences: Sequences | None,
-        clusters: ClusterModel | None,
-        corrections: ClassCorrections,
-        warm: ClassPosterior | None = None,
-    ) -> None:
-        self.data, self.corrections, self.votes = data, corrections, data.votes
-        if sequences:
-            self.tags = TagPrior(sequences.chains)
-            self.votes, self.prior = _taggers(data, sequences, corrections)
+    def __init__(self, data: ClassData, clusters: ClusterModel | None, warm: ClassPosterior | None) -> None:
+        self.data, self.votes, begun = data, data.votes, warm or ClassPosterior(data.start)
+        if data.sequences:
+            self.tags = TagPrior(data.sequences.chains)
+            self.votes, self.prior = _taggers(data, data.sequences)
         else:
-            self.prior = prior_counts(count_confusions(data.votes, data.start), corrections)
-        earlier = warm or ClassPosterior(data.start)
+            self.prior = dawid_skene.prior_counts(count_confusions(data.votes, data.start), data.corrections)
         if clusters:
-            self._add_features(sequences, clusters, earlier.clusters)
-        probability = fix_gold(earlier.probability.copy(order="K"), data.gold)
-        weights = self.tags.start(probability, earlier.tag_weights) if self.tags else None
-        mixtures = self.coupling.start(probability, earlier.clusters) if self.coupling else None
-        self.first = Iteration(ClassPosterior(probability, weights, mixtures))
+            self._add_features(clusters, begun.clusters)
+        weights = self.tags.start(begun.probability, begun.tag_weights) if self.tags else None
+        mixtures = self.coupling.start(begun.probability, begun.clusters) if self.coupling else None
+        self.first = Iteration(ClassPosterior(begun.probability, weights, mixtures))
 
     def m_step(self, expected: ClassPosterior) -> _JointParameters:
         probability, weights, clusters = expected.probability, expected.tag_weights, expected.clusters
-        return (
-            maximise(count_confusions(self.votes, probability), self.prior),
-            self.tags.refit(weights, probability) if self.tags and weights else None,
-            self.coupling.members.maximise(clusters.counts, clusters.alive)
-            if self.coupling and clusters
-            else None,
-        )
+        weights = self.tags.refit(weights, probability) if self.tags and weights else None
+        mixtures = self.coupling.maximise(clusters) if self.coupling and clusters else None
+        return maximise(count_confusions(self.votes, probability), self.prior), weights, mixtures
 
     def e_step(self, parameters: _JointParameters) -> tuple[ClassPosterior, float]:
         confusions, weights, mixtures = parameters
@@ -103,14 +84,10 @@ class JointEM(EM):
         if coupling:
             probability, counts = sampled or (probability, coupling.counts(responsibility, probability))
             clusters = replace(self.first.expected.clusters, responsibility=responsibility, counts=counts)
-        return ClassPosterior(probability, weights, clusters), float(
-            objective / self.data.votes.n_voters.sum()
-        )
+        return ClassPosterior(probability, weights, clusters), objective / self.data.votes.n_voters.sum()
 
-    def _add_features(
-        self, sequences: Sequences | None, clusters: ClusterModel, earlier: ClusterState | None
-    ) -> None:
-        data, corrections = self.data, self.corrections
+    def _add_features(self, clusters: ClusterModel, earlier: ClusterState | None) -> None:
+        data, sequences, corrections = self.data, self.data.sequences, self.data.corrections
         # One iteration without features comes near enough to the answers to learn the features from.
         confusions = maximise(count_confusions(self.votes, data.start), self.prior)
         from_labels = rule_out(label_evidence(self.votes, confusions)[0], data.gold)
@@ -120,18 +97,17 @@ class JointEM(EM):
             first = softmax(from_labels + confusions.log_classes)[0]
 
         if not clusters.as_printed:
-            pattern, patterns = clusters.pattern, clusters.patterns
-            found = feature_evidence(
-                first, pattern, patterns, confusions.log_classes, from_labels, corrections
-            )
+            evidence = FeatureEvidence(first, from_labels, corrections)
+            found = evidence.of_features(clusters.patterns[clusters.pattern], confusions.log_classes)
             if sequences is None:
                 self.from_features = found
             else:
-                pattern = np.zeros_like(pattern) if found is None else pattern
-                is_gold = data.gold != NO_GOLD
-                words = word_factor(first, sequences.word, pattern, is_gold, from_labels, corrections)
+                pattern = clusters.pattern * (found is not None)
+                words = (
+                    None if sequences.word is None else evidence.of_words(sequences.word, pattern, data.gold)
+                )
                 if found is not None or words is not None:
-                    self.tags = TagPrior(sequences.chains, pattern, words)
+                    self.tags = TagPrior(sequences.chains, pattern, 1.0 if words is None else np.exp(words))
                     discount = 1 + corrections.tagger_correlation * np.maximum(data.votes.n_voters - 1, 0)
                     self.votes = replace(self.votes, weight=data.votes.weight / discount[data.votes.item])
             if found is None or not corrections.coupling or not is_worth_coupling(data.votes, clusters):
@@ -140,18 +116,19 @@ class JointEM(EM):
         self.coupling = None if coupling.is_empty else coupling
 
 
-def _taggers(
-    data: ClassData, sequences: Sequences, corrections: ClassCorrections
-) -> tuple[Votes, FloatArray]:
+def _taggers(data: ClassData, sequences: Sequences) -> tuple[Votes, FloatArray]:
     """The votes, with a worker for each tagger and context; and the prior of their confusion matrices."""
     votes, n_classes, n_contexts = data.votes, data.votes.n_classes, int(sequences.context.max()) + 1
-    if not corrections.tag_context or n_contexts * votes.n_workers * n_classes**2 > _MOST_CONFUSION_CELLS:
+    if (
+        not data.corrections.tag_context
+        or n_contexts * votes.n_workers * n_classes**2 > _MOST_CONFUSION_CELLS
+    ):
         n_contexts = 1
     worker = votes.worker + votes.n_workers * sequences.context * (n_contexts > 1)
     taggers = replace(votes, worker=worker, n_workers=n_contexts * votes.n_workers)
     counts = count_confusions(taggers, data.start).confusions.reshape(n_classes, n_classes, n_contexts, -1)
     # Without the right labels, EM finds uses for a rare tag that have nothing to do with its name.
-    like_crowd, right, even = corrections.tag_prior_labels
+    like_crowd, right, even = data.corrections.tag_prior_labels
     prior = like_crowd * normalised(counts.sum(axis=3) + 0.1)
     prior += right * np.eye(n_classes)[:, :, None] + even / n_classes
     return taggers, np.repeat(prior, votes.n_workers, axis=2)

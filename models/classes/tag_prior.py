@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annowidgets.models.classes.chains import Chains
+from annowidgets.models.classes.votes import normalised
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.codes import one_hot
 
@@ -30,11 +31,11 @@ class TagPrior:
     """`pattern` codes each token's features; `word_factor` is a fixed further factor, tokens × tags."""
 
     def __init__(
-        self, chains: Chains, pattern: IntArray | None = None, word_factor: FloatArray | None = None
+        self, chains: Chains, pattern: IntArray | None = None, word_factor: FloatArray | float = 1.0
     ) -> None:
         self.chains, self.word_factor, self.pattern = chains, word_factor, pattern
         if pattern is not None:
-            self._sum_patterns = one_hot(pattern, int(pattern.max()) + 1)
+            self._sum_patterns = one_hot(pattern)
 
     def start(self, probability: FloatArray, earlier: TagWeights | None = None) -> TagWeights:
         n_patterns = 1 if self.pattern is None else self._sum_patterns.shape[0]
@@ -60,8 +61,9 @@ class TagPrior:
 
         factor = self._factor(affinity)
         exposure = (before / (factor @ old.T)).T @ factor + chains.allowed.sum(axis=1, keepdims=True)
-        transitions = (weights.steps + 1) * chains.allowed / exposure
-        return TagWeights(transitions / transitions.sum(axis=1, keepdims=True), affinity, weights.steps)
+        return TagWeights(
+            normalised((weights.steps + 1) * chains.allowed / exposure), affinity, weights.steps
+        )
 
     def posterior(self, weights: TagWeights, scores: FloatArray) -> tuple[FloatArray, TagWeights, float]:
         """From log-likelihoods by token and tag: the marginals, their expected steps, and the objective."""
@@ -84,6 +86,4 @@ class TagPrior:
     def _factor(self, affinity: FloatArray) -> FloatArray:
         assert self.pattern is not None
         factor = affinity.take(self.pattern, axis=0)
-        if self.word_factor is not None:
-            factor *= self.word_factor
-        return factor
+        return np.multiply(factor, self.word_factor, out=factor)

@@ -98,8 +98,13 @@ def lone_workers_decide(
     said = theirs >= theirs.max(axis=1, keepdims=True) - 1e-9
     ours = np.where(said, np.maximum(ours, 1.01 * (ours * ~said).max(axis=1, keepdims=True)), ours)
     probability = probability.copy(order="K")
-    probability[alone] = ours / ours.sum(axis=1, keepdims=True)
+    probability[alone] = normalised(ours)
     return probability
+
+
+def normalised(counts: FloatArray) -> FloatArray:
+    """Each row, along the second axis, as shares."""
+    return counts / counts.sum(axis=1, keepdims=True)
 
 
 def safe_log(probability: FloatArray | float) -> FloatArray:

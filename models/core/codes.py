@@ -11,6 +11,7 @@ def total_by(codes: IntArray, values: FloatArray, n_codes: int = 0) -> FloatArra
     return np.bincount(codes, values, n_codes).astype(float, copy=False)
 
 
-def one_hot(codes: IntArray, n_codes: int) -> csr_array:
+def one_hot(codes: IntArray, n_codes: int = 0) -> csr_array:
     """Codes × rows: multiplying by it sums the rows that share a code."""
-    return csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))), shape=(n_codes, len(codes)))
+    shape = n_codes or int(codes.max(initial=-1)) + 1, len(codes)
+    return csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))), shape=shape)

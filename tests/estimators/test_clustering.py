@@ -109,12 +109,12 @@ def test_every_step_has_a_snapshot_and_the_estimator_is_untouched(tags):
 def test_a_refit_ends_where_a_cold_fit_does(tags, monkeypatch, warm):
     monkeypatch.setattr(class_fit, "_QUICK_CELLS", 0 if warm else 10**9)
     before, gold = aw.ClusteringDawidSkene().fit(tags.data), tags.truth[:10]
-    kept = before.warm_start_.posterior.probability.copy()
+    kept = before.warm_start_.probability.copy()
     *_, last = aw.ClusteringDawidSkene().iter_fit(tags.data, gold, previous=before)
     refit, cold = last.snapshot(), aw.ClusteringDawidSkene().fit(tags.data, gold)
     assert (refit.beliefs_.best == cold.beliefs_.best).mean() >= (0.998 if warm else 1)
     assert (len(refit.loss_history_) < len(cold.loss_history_)) == warm
-    np.testing.assert_array_equal(before.warm_start_.posterior.probability, kept)
+    np.testing.assert_array_equal(before.warm_start_.probability, kept)
 
 
 def test_columns_become_readable_features_but_gold_does_not(messages):

@@ -27,7 +27,7 @@ DEFAULTS = ClassCorrections()
 
 
 def without_gold(votes):
-    return ClassData(votes, no_gold(votes), votes.shares())
+    return ClassData(votes, no_gold(votes), votes.shares(), DEFAULTS)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4, 8])

@@ -62,7 +62,8 @@ def dawid_skene_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step
     for last in em.iterate(model.n_iter, float(model.tol)):
         yield Step("em", len(last.objectives))
 
-    believed = parts.map(_believe, last, error_correlation(parts.map(_answered, last).total))
+    correlation = error_correlation(parts.map(_answered, last).total, em.n_votes, corrections)
+    believed = parts.map(_believe, last, correlation)
     skills = believed.total(_skill_counts).skills(corrections)
     fitted = joined(model, believed.gather(_class_answers, model, skills, last), workers, gold)
     counts, names = believed.total(_final_counts), fitted.probas_.columns[:n_classes]
