@@ -63,5 +63,7 @@ class ClassCorrections:
     feature_prior: float = 10.0
     word_prior: float = 2.0
     gold_word_weight: float = 5.0
-    coupling: float = 0.5
+    coupling: float = 0.4
     """The weight of the clusters' evidence on the answers."""
+    coupled_labels: tuple[float, float] = (40, 2)
+    """The labels that a category needs to give such evidence: at least, and for each of its parameters."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from annowidgets.models.classes import dawid_skene
 from annowidgets.models.classes.chains import Sequences
-from annowidgets.models.classes.coupling import ClusterModel, ClusterState, Coupling, is_worth_coupling
+from annowidgets.models.classes.coupling import ClusterModel, ClusterState, Coupling
 from annowidgets.models.classes.dawid_skene import ClassData, count_confusions, label_evidence, maximise
 from annowidgets.models.classes.em import EM, Iteration
 from annowidgets.models.classes.feature_evidence import FeatureEvidence
@@ -15,7 +15,7 @@ from annowidgets.models.classes.tag_prior import TagPrior, TagWeights
 from annowidgets.models.classes.votes import Votes, normalised, rule_out, softmax
 from annowidgets.models.core.arrays import BoolArray, FloatArray
 
-_MOST_CONFUSION_CELLS = 10_000_000
+_MOST_CONFUSION_CELLS, _MOST_COUPLED_CELLS = 10_000_000, 20_000_000
 _JointParameters = tuple[dawid_skene.ConfusionParameters, TagWeights | None, MixtureScores | None]
 
 
@@ -110,10 +110,11 @@ class JointEM(EM):
                     self.tags = TagPrior(sequences.chains, pattern, 1.0 if words is None else np.exp(words))
                     discount = 1 + corrections.tagger_correlation * np.maximum(data.votes.n_voters - 1, 0)
                     self.votes = replace(self.votes, weight=data.votes.weight / discount[data.votes.item])
-            if found is None or not corrections.coupling or not is_worth_coupling(data.votes, clusters):
+            n_cells = len(data.votes.item) * (clusters.entity_type.max() + 1)
+            if found is None or not corrections.coupling or n_cells > _MOST_COUPLED_CELLS:
                 return
-        coupling = Coupling(data.votes, clusters, earlier.start if earlier else first, corrections.coupling)
-        self.coupling = None if coupling.is_empty else coupling
+        coupling = Coupling(data.votes, clusters, earlier.start if earlier else first, corrections)
+        self.coupling = coupling if len(coupling.member_keys) else None
 
 
 def _taggers(data: ClassData, sequences: Sequences) -> tuple[Votes, FloatArray]:

@@ -5,6 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from annowidgets.models.classes.categories import Categories, cluster_labels, same_cluster_f1
+from annowidgets.models.classes.corrections import ClassCorrections
 from annowidgets.models.classes.coupling import ClusterModel, Coupling
 from annowidgets.models.classes.mixtures import Clustering, Members, responsibilities
 from annowidgets.models.classes.votes import softmax
@@ -69,7 +70,7 @@ def printed():
     votes, truth = simulated_votes(0, n_items=80, n_classes=2)
     pattern, patterns = hinting_features(truth, 0)
     model = ClusterModel(np.arange(2), pattern, patterns, Clustering(2), as_printed=True)
-    coupling = Coupling(votes, model, votes.shares(), 1.0)
+    coupling = Coupling(votes, model, votes.shares(), ClassCorrections())
     mixtures = coupling.start(0.6 * votes.shares() + 0.2)
     counts = mixtures.counts + 0.3
     return votes, pattern, coupling, coupling.members.maximise(counts, mixtures.alive), mixtures
