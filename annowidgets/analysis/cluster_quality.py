@@ -26,9 +26,39 @@ def pair_f1(
 ) -> pd.DataFrame:
     """How well a fitted model's clusters match those that the truth would give.
 
-    Each trial clusters the labels under `truth` (by task) from another random start. Two labels of one
-    worker are a positive pair if they share a cluster. One row a trial: `all` is the paper's F1, and
-    `mistakes` the same over the labels that are wrong. Tasks without truth are left out.
+    Each trial clusters the labels under `truth` from another random start. Two labels of one worker are a
+    positive pair if they share a cluster.
+
+    Parameters
+    ----------
+    model : ClusteringDawidSkene
+        A fitted model.
+    truth : pandas.Series or dict
+        The true label by task. Tasks without one are left out.
+    n_trials : int, default 100
+        How many times the labels are clustered under the truth.
+    random_state : int, default 0
+        Seeds those clusterings.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each trial. `all` is the paper's F1, and `mistakes` the same over the wrong labels.
+
+    References
+    ----------
+    Nguyen, A. T., Lease, M. and Wallace, B. C. (2019). Explainable modeling of annotations in
+    crowdsourcing. 24th International Conference on Intelligent User Interfaces (IUI '19).
+
+    Examples
+    --------
+    With all the gold and one cluster a category, nothing can differ.
+
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate.crowd("tags", 40)
+    >>> model = aw.ClusteringDawidSkene(n_clusters=1).fit(crowd.data, crowd.truth)
+    >>> pair_f1(model, crowd.truth, n_trials=2).mean().to_dict()
+    {'all': 1.0, 'mistakes': 1.0}
     """
     check_count("n_trials", n_trials)
     if not isinstance(model, ClusteringDawidSkene):
@@ -66,9 +96,40 @@ def table_3(
 ) -> pd.DataFrame:
     """The paper's experiment on tags as entity or not, beside its printed figures.
 
-    One row for each size (the first so many words, in whole tasks; None is all) and each set of labels
-    ("all", as in the paper, or "mistakes"). `baseline`, `paper` and `default` are the forms' mean pair F1;
-    `t` and `p` are a paired t-test of a form against the baseline over the trials.
+    Parameters
+    ----------
+    data : Annotations or table
+        Tags, with their tokens in `tasks=`.
+    truth : pandas.Series or dict
+        The true label by task. Tasks without one are left out.
+    sizes : sequence of int or None, default (1000, 10000, None)
+        The numbers of words to fit, taken from the start in whole tasks. None is all of them.
+    n_trials : int, default 100
+        How many times the labels are clustered under the truth.
+    random_state : int, default 0
+        Seeds those clusterings and the fits.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each size and each set of labels: "all", as in the paper, or "mistakes". `baseline`, `paper`
+        and `default` are the forms' mean pair F1. The `t_` and `p_` columns are a paired t-test of a form
+        against the baseline over the trials.
+
+    References
+    ----------
+    Nguyen, A. T., Lease, M. and Wallace, B. C. (2019). Explainable modeling of annotations in
+    crowdsourcing. 24th International Conference on Intelligent User Interfaces (IUI '19).
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate.crowd("tags", 100, 8, 3, blind_spots=0.3)
+    >>> table = table_3(crowd.data, crowd.truth, sizes=[1000], n_trials=2)
+    >>> table.index.tolist()
+    [(1000, 'all'), (1000, 'mistakes')]
+    >>> table[["printed_baseline", "printed_paper"]].iloc[0].tolist()
+    [0.912, 0.926]
     """
     from scipy.stats import ttest_rel
 

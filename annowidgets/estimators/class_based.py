@@ -29,6 +29,15 @@ class ClassEstimator(Estimator):
         return super().iter_fit(data, true_labels, previous)
 
     def fit_predict_proba(self, data: Any, true_labels: Any = None) -> pd.DataFrame:
+        """Fits, and returns `probas_`.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task. For tags, a key `(task, position)` marks one token.
+        """
         return self.fit(data, true_labels).probas_
 
     def _fit_with(self, data: Any, true_labels: Any, **extras: Any) -> Self:

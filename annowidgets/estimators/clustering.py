@@ -28,16 +28,75 @@ from annowidgets.models.core.codes import one_hot
 class ClusteringDawidSkene(ConfusionEstimator):
     """Finds the answers, and what the labels in each of a worker's confusion categories have in common.
 
-    Args:
-        n_clusters: Clusters in each category (the paper's k), or "auto" to choose each by BIC.
-        features: None takes them from `tasks=`. Else a table or path with a `task` column (and `position`,
-            for tokens), a list of the columns of `tasks=`, or a function that returns a dict or the names
-            that apply, given a task's source, a word, or `(tokens, position)`.
-        form: "default"; "paper", the printed model; or "baseline", which aggregates and then clusters.
-        binary: Reduces tags and spans to entity or not.
-        n_init: Starts for each mixture, of which the best is kept.
-        e_step: "exact" or, with `form="paper"`, "gibbs".
-        n_iter, tol, kind: As for `DawidSkene`.
+    A category is one worker's labels with one true and one given class, such as their false negatives.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto", default 3
+        The clusters in each category, the paper's k. "auto" chooses 1 to 5 for each by BIC.
+    features : table, path, list of str or callable, optional
+        By default they come from `tasks=`. A table needs a `task` column, and `position` for tokens. A list
+        names columns of `tasks=`. A function gets a task's source, a word, or `(tokens, position)`, and
+        returns a dict or the names that apply.
+    form : {"default", "paper", "baseline"}, default "default"
+        "paper" is the printed model. "baseline" finds the answers first and clusters afterwards.
+    binary : bool, default False
+        Reduces tags and spans to entity or not.
+    random_state : int or None, default 0
+        Seeds the mixtures' starts and the Gibbs sampler.
+    n_init : int, default 4
+        The starts for each mixture, of which the likeliest is kept.
+    e_step : {"exact", "gibbs"}, default "exact"
+        "gibbs" samples as printed, and needs `form="paper"`.
+    n_iter : int, default 100
+        The most EM iterations. With 0 the answers are those of a vote.
+    tol : float, default 1e-5
+        The fit stops once the objective rises by less than this for each label. 0 never stops early.
+    kind : str, optional
+        The kind of label. By default it is inferred.
+
+    Attributes
+    ----------
+    clusters_ : pandas.DataFrame
+        A row for each cluster: its worker, category, number, size and description.
+    cluster_features_ : pandas.DataFrame
+        The share of each cluster's labels that has each feature.
+    assignments_ : pandas.DataFrame
+        The category and cluster of each label.
+    features_ : Features
+        The features that were used. Its `names` lists them.
+    labels_ : pandas.Series
+        The answer for each task.
+    skills_ : pandas.Series
+        Each worker's estimated accuracy.
+    probas_ : pandas.DataFrame
+        Each task's probability of each class. For tags and spans, a row for each token.
+    priors_ : pandas.Series
+        How common each true class is.
+    errors_ : pandas.DataFrame
+        P(given label | true class), by worker and given label, with a column for each true class.
+    tasks_, workers_, annotations_ : pandas.DataFrame
+        The results with a row for each task, worker and label.
+    loss_history_ : list of float
+        The log posterior for each label, after each iteration.
+    converged_ : bool
+        Whether `tol` ended the fit. If `n_iter` did, `notes_` says so.
+    notes_ : list of str
+        What you should know about this fit.
+
+    References
+    ----------
+    Nguyen, A. T., Lease, M. and Wallace, B. C. (2019). Explainable modeling of annotations in
+    crowdsourcing. 24th International Conference on Intelligent User Interfaces (IUI '19).
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> crowd = aw.simulate.crowd("tags", 250, 8, 3, blind_spots=0.3)
+    >>> clusters = aw.ClusteringDawidSkene().fit(crowd.data).clusters_
+    >>> worker = crowd.habits.index[crowd.habits == "misses nationalities"][0]
+    >>> clusters[clusters["worker"] == worker].query("category == 'MISC → O'")["description"].iloc[0]
+    'capitalised adjectives'
     """
 
     n_clusters: int | str = 3
@@ -102,12 +161,24 @@ class ClusteringDawidSkene(ConfusionEstimator):
         return Clustering(n_clusters, self.n_init, self.random_state)
 
     def clusters_of(self, rows: IntArray) -> tuple[IntArray, IntArray]:
-        """The category and cluster of these rows of `items_.votes`, which must be whole workers'."""
+        """The category and the cluster of some labels, as codes.
+
+        Parameters
+        ----------
+        rows : numpy.ndarray of int
+            Rows of `items_.votes`. They must hold all of a worker's labels or none.
+        """
         (category, pattern), patterns = self._place(rows), self.features_.sparse
         return category, cluster_labels(category, pattern, patterns, self._clustering, self._joint_clusters)
 
     def restore_clusters(self, cluster: IntArray) -> None:
-        """Gives a loaded model the clusters that it was saved with, by row of `items_.votes`."""
+        """Gives a loaded model the clusters that it was saved with.
+
+        Parameters
+        ----------
+        cluster : numpy.ndarray of int
+            The cluster of each row of `items_.votes`.
+        """
         category, pattern = self._place(np.arange(len(cluster)))
         keys, first = np.unique(category * len(self.features_.table) + pattern, return_index=True)
         self._joint_clusters = Assignment(keys, cluster[first].astype(np.intp))

@@ -26,7 +26,7 @@ from annowidgets.wording import counted, listed
 
 
 class ConfusionEstimator(ClassEstimator):
-    """Runs the EM a step at a time."""
+    """What the estimators with confusion matrices share: their EM, an iteration at a time."""
 
     n_iter: int
     tol: float
@@ -92,12 +92,58 @@ class ConfusionEstimator(ClassEstimator):
 class DawidSkene(ConfusionEstimator):
     """Weighs each label by what its worker tends to confuse. Tags form a chain, so neighbours count too.
 
-    Args:
-        n_iter: The most EM iterations.
-        tol: Stops once the objective rises by less than this for each label; 0 never stops early.
-        initial_error_strategy: What `fit` does with `initial_error`: "addition" takes it as counts from
-            earlier work, "assign" as the confusion matrices to start from.
-        kind: The kind of label; None infers it.
+    Parameters
+    ----------
+    n_iter : int, default 100
+        The most EM iterations. With 0 the answers are those of a vote.
+    tol : float, default 1e-5
+        The fit stops once the objective rises by less than this for each label. 0 never stops early.
+    initial_error_strategy : {"addition", "assign"}, optional
+        What `fit` does with `initial_error`: "addition" takes it as counts from earlier work, and "assign"
+        as the confusion matrices to start from.
+    kind : str, optional
+        The kind of label. By default it is inferred.
+
+    Attributes
+    ----------
+    labels_ : pandas.Series
+        The answer for each task.
+    skills_ : pandas.Series
+        Each worker's estimated accuracy.
+    probas_ : pandas.DataFrame
+        Each task's probability of each class. For tags and spans, a row for each token.
+    priors_ : pandas.Series
+        How common each true class is.
+    errors_ : pandas.DataFrame
+        P(given label | true class), by worker and given label, with a column for each true class.
+    tasks_, workers_, annotations_ : pandas.DataFrame
+        The results with a row for each task, worker and label.
+    loss_history_ : list of float
+        The log posterior for each label, after each iteration.
+    converged_ : bool
+        Whether `tol` ended the fit. If `n_iter` did, `notes_` says so.
+    notes_ : list of str
+        What you should know about this fit.
+
+    References
+    ----------
+    Dawid, A. P. and Skene, A. M. (1979). Maximum likelihood estimation of observer error-rates using the
+    EM algorithm. Applied Statistics.
+
+    Examples
+    --------
+    On the last task two workers who always say "spam" outvote a careful one, and the model is not misled.
+
+    >>> import annowidgets as aw
+    >>> truth = ["ham", "spam"] * 10
+    >>> rows = [(task, worker, label) for task, label in enumerate(truth) for worker in "abc"]
+    >>> rows += [(task, worker, "spam") for task in range(21) for worker in "yz"] + [(20, "a", "ham")]
+    >>> labels = dict(zip(["task", "worker", "label"], map(list, zip(*rows))))
+    >>> model = aw.DawidSkene().fit(labels)
+    >>> model.labels_[20], model.converged_
+    ('ham', True)
+    >>> model.skills_.round(1).to_dict()
+    {'a': 1.0, 'b': 1.0, 'c': 1.0, 'y': 0.5, 'z': 0.5}
     """
 
     n_iter: int = 100
@@ -107,15 +153,47 @@ class DawidSkene(ConfusionEstimator):
     _initial_error: pd.DataFrame | None = field(default=None, init=False)
 
     def fit(self, data: Any, true_labels: Any = None, initial_error: Any = None) -> Self:
-        """`initial_error` is shaped like `errors_`."""
+        """Fits to the end, and returns the estimator.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task. For tags, a key `(task, position)` marks one token.
+        initial_error : pandas.DataFrame, optional
+            Earlier confusions, shaped like `errors_`. See `initial_error_strategy`.
+        """
         return self._fit_with(data, true_labels, _initial_error=initial_error)
 
     def fit_predict(self, data: Any, true_labels: Any = None, initial_error: Any = None) -> pd.Series:
+        """Fits, and returns `labels_`.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task. For tags, a key `(task, position)` marks one token.
+        initial_error : pandas.DataFrame, optional
+            Earlier confusions, shaped like `errors_`. See `initial_error_strategy`.
+        """
         return self.fit(data, true_labels, initial_error).labels_
 
     def fit_predict_proba(
         self, data: Any, true_labels: Any = None, initial_error: Any = None
     ) -> pd.DataFrame:
+        """Fits, and returns `probas_`.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task. For tags, a key `(task, position)` marks one token.
+        initial_error : pandas.DataFrame, optional
+            Earlier confusions, shaped like `errors_`. See `initial_error_strategy`.
+        """
         return self.fit(data, true_labels, initial_error).probas_
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:

@@ -28,10 +28,47 @@ _MOST_CELLS = 10_000_000
 class MajorityVote(ClassEstimator):
     """One worker, one vote, or votes weighted by `skills`. A tie goes to the class that sorts first.
 
-    Args:
-        default_skill: The weight of a worker whom `skills` lacks, if `on_missing_skill="value"`.
-        on_missing_skill: "error", "ignore" (their labels do not count) or "value".
-        kind: The kind of label; None infers it.
+    Parameters
+    ----------
+    default_skill : float, optional
+        The weight of a worker whom `skills` lacks, if `on_missing_skill="value"`.
+    on_missing_skill : {"error", "ignore", "value"}, default "error"
+        What to do about such a worker. With "ignore" their labels do not count.
+    kind : str, optional
+        The kind of label. By default it is inferred.
+
+    Attributes
+    ----------
+    labels_ : pandas.Series
+        The answer for each task.
+    skills_ : pandas.Series
+        The share of each worker's labels that won.
+    probas_ : pandas.DataFrame
+        Each task's probability of each class. For tags and spans, a row for each token.
+    priors_ : pandas.Series
+        How common each true class is.
+    errors_ : pandas.DataFrame
+        P(given label | true class), by worker and given label, with a column for each true class.
+    tasks_, workers_, annotations_ : pandas.DataFrame
+        The results with a row for each task, worker and label.
+    converged_ : bool
+        Always True, as a vote has no iterations.
+
+    References
+    ----------
+    The vote's shares are where the EM of `DawidSkene` starts:
+
+    Dawid, A. P. and Skene, A. M. (1979). Maximum likelihood estimation of observer error-rates using the
+    EM algorithm. Applied Statistics.
+
+    Examples
+    --------
+    >>> import annowidgets as aw
+    >>> labels = {"task": [1, 1, 1, 2, 2], "worker": list("abcab"), "label": list("xxyyy")}
+    >>> aw.MajorityVote().fit_predict(labels).tolist()
+    ['x', 'y']
+    >>> aw.MajorityVote().fit_predict(labels, skills={"a": 1, "b": 1, "c": 5}).tolist()
+    ['y', 'y']
     """
 
     default_skill: float | None = None
@@ -40,15 +77,47 @@ class MajorityVote(ClassEstimator):
     _weights: Mapping[Any, float] | pd.Series | None = field(default=None, init=False)
 
     def fit(self, data: Any, true_labels: Any = None, skills: Any = None) -> Self:
-        """`skills` is a Series or dict by worker. As in Crowd-Kit, a `skills_` may also come second."""
+        """Counts the votes, and returns the estimator.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task. For tags, a key `(task, position)` marks one token.
+        skills : pandas.Series or dict, optional
+            The weight of each worker's vote. As in Crowd-Kit, a `skills_` may also come second.
+        """
         if isinstance(true_labels, pd.Series) and true_labels.index.name == "worker" and skills is None:
             true_labels, skills = None, true_labels
         return self._fit_with(data, true_labels, _weights=skills)
 
     def fit_predict(self, data: Any, true_labels: Any = None, skills: Any = None) -> pd.Series:
+        """Fits, and returns `labels_`.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task. For tags, a key `(task, position)` marks one token.
+        skills : pandas.Series or dict, optional
+            The weight of each worker's vote. As in Crowd-Kit, a `skills_` may also come second.
+        """
         return self.fit(data, true_labels, skills).labels_
 
     def fit_predict_proba(self, data: Any, true_labels: Any = None, skills: Any = None) -> pd.DataFrame:
+        """Fits, and returns `probas_`.
+
+        Parameters
+        ----------
+        data : Annotations or table
+            The labels. A table needs a task, a worker and a label on each row.
+        true_labels : pandas.Series or dict, optional
+            Gold by task. For tags, a key `(task, position)` marks one token.
+        skills : pandas.Series or dict, optional
+            The weight of each worker's vote. As in Crowd-Kit, a `skills_` may also come second.
+        """
         return self.fit(data, true_labels, skills).probas_
 
     def _steps(self, data: Annotations, gold: Gold, previous: Self | None) -> Iterator[Step]:
