@@ -8,6 +8,8 @@ class GoldTrustThresholds:
     """What gold must show before a minority of the workers is trusted over the majority."""
 
     least_marks: int = 3
+    wins_per_loss: int = 2
+    """The marks that the minority must win: the least, and so many more for each that it gets wrong."""
     least_contradicted: float = 0.15
     """The share of the marks on which the vote is wrong."""
     sure_share: float = 0.74
@@ -43,7 +45,8 @@ class ClassCorrections:
     """Random votes added to the confidence of a majority vote."""
 
     most_full_classes: float = 20
-    """Past this many classes, sparse labels get one accuracy for each worker in place of a matrix."""
+    least_labels_per_row: float = 5
+    """With more classes, and fewer labels for each row of a confusion matrix, a worker has one accuracy."""
     n_candidates: int = 8
     confusion_smoothing: float = 0.2
     """With many classes: imaginary labels for each pair of classes in the crowd's confusions."""

@@ -57,7 +57,7 @@ def weigh_gold(
     they_were_sure = their_rival > rule.sure_share * np.bincount(on_gold.item, on_gold.weights(~trusted))
     wins = ((ours > our_rival) & they_were_sure).sum()
     # Marks that both groups get wrong count too: they are what a reviewer's corrections look like.
-    is_proven = wins >= rule.least_marks + 2 * (ours < our_rival).sum()
+    is_proven = wins >= rule.least_marks + rule.wins_per_loss * (ours < our_rival).sum()
     return replace(support, trusted=trusted) if is_proven else support
 
 

@@ -20,9 +20,10 @@ _MOST_CELLS = 20_000_000
 
 
 def are_many(votes: Votes, corrections: ClassCorrections) -> bool:
-    n_classes, n_rows = votes.n_classes, votes.n_classes * votes.n_workers
-    too_large = n_classes * max(votes.n_items, n_rows) > _MOST_CELLS
-    return n_classes > corrections.most_full_classes and (too_large or len(votes.item) < 5 * n_rows)
+    n_rows = votes.n_classes * votes.n_workers
+    too_large = votes.n_classes * max(votes.n_items, n_rows) > _MOST_CELLS
+    is_sparse = len(votes.item) < corrections.least_labels_per_row * n_rows
+    return votes.n_classes > corrections.most_full_classes and (too_large or is_sparse)
 
 
 @dataclass(frozen=True, eq=False)
