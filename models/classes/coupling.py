@@ -86,7 +86,8 @@ class Coupling:
         category, member_pattern = np.divmod(self.member_keys, n_patterns)
         self.members = Members(np.unique(category, return_inverse=True)[1], member_pattern, patterns)
 
-        self._power, self._reference = 1.0, np.zeros(len(category))
+        self._power = 1.0
+        self._reference: FloatArray | float = 0.0
         if not as_printed and len(category):
             self._power = rules.coupling / votes.n_voters.mean()
             self._reference = self._features_by_class()[
