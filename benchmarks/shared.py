@@ -28,13 +28,22 @@ def set_folder(name: str) -> Path:
 
 
 @cache
-def load_yardstick() -> ModuleType:
-    spec = importlib.util.spec_from_file_location("yardstick", required_folder() / "yardstick.py")
+def _load_script(name: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, required_folder() / f"{name}.py")
     assert spec is not None
     assert spec.loader is not None
-    module = importlib.util.module_from_spec(spec)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def load_yardstick() -> ModuleType:
+    return _load_script("yardstick")
+
+
+def load_reviewers() -> ModuleType:
+    load_yardstick()  # The reviewers import it by name.
+    return _load_script("reviewers")
 
 
 def load_table(name: str, table: str = "labels") -> pd.DataFrame:

@@ -1,0 +1,50 @@
+"""What correct marks do to the answers that nobody marked, for five simulated ways of reviewing.
+
+Each reviewer of the shared folder's `reviewers.py` makes 20 marks through a `Review`. A figure is the change
+in the mean score of the unmarked tasks at the end, with its lowest on the way in brackets. The reviewers are,
+in order: spot checks; clicks on the best label of random tasks; the top of the queue; corrections of the poor
+answers in the queue; and complaints, which correct the very worst answers.
+"""
+
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from benchmarks.measure import Figure
+from benchmarks.shared import CLASS_SETS, SIX_SETS, load_reviewers, set_folder
+
+COMPLEX_SETS = (*SIX_SETS, "parses_noisy", "speech_clean")
+MOST_HARM = 0.02
+GAINS = [("parses_noisy", "spot_checks", 0.12), ("parses_noisy", "queue", 0.12)]
+"""A set, a reviewer, and the least that their marks should gain."""
+
+
+@cache
+def study(name: str, merge: bool = False) -> Any:
+    return load_reviewers().Study(set_folder(name), merge)
+
+
+@cache
+def changes(name: str, reviewer: str, merge: bool = False) -> list[float]:
+    """The change on the unmarked tasks after each mark."""
+    with warnings.catch_warnings(action="ignore"):
+        return study(name, merge).replay(getattr(load_reviewers(), reviewer))
+
+
+def harm(name: str, merge: bool = False) -> Figure:
+    runs = [changes(name, reviewer.__name__, merge) for reviewer in load_reviewers().REVIEWERS]
+    measured = "; ".join(f"{run[-1]:+.3f} ({min(run):+.3f})" for run in runs)
+    met = min(map(min, runs)) >= -MOST_HARM
+    return Figure(f"`{name}`{', merged' * merge}", measured, f"never below −{MOST_HARM}", met)
+
+
+def run() -> Iterator[Figure]:
+    for name in (*COMPLEX_SETS, *CLASS_SETS, "zencrowd", "ner_val"):
+        yield harm(name)
+    for name in COMPLEX_SETS:
+        yield harm(name, merge=True)
+    for name, reviewer, least in GAINS:
+        gain = changes(name, reviewer)[-1]
+        what = f"`{name}`, gain by {reviewer.replace('_', ' ')}"
+        yield Figure(what, f"{gain:+.3f}", f"≥ +{least}", gain >= least)
