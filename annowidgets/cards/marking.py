@@ -18,6 +18,8 @@ class GoldMark:
     task: Any
     label: Any
     token: int | None
+    part: tuple[int, int] | None = None
+    """For spans, the word's start and end, as `Review.unmark` takes them."""
 
 
 def gold_mark(judged: JudgedLabels, row: int, worker_was_right: bool, label: Any) -> GoldMark:
@@ -35,7 +37,7 @@ def gold_mark(judged: JudgedLabels, row: int, worker_was_right: bool, label: Any
 
     task = judged.task_of(item)
     if items.bounds is not None:
-        return GoldMark(task, _spans_with(judged, item, str(label)), None)
+        return GoldMark(task, _word_as_gold(judged, item, str(label)), None, items.bounds[item])
     label = label.item() if isinstance(label, np.generic) else label
     return GoldMark(task, label, int(items.position[item]) if items.are_tokens else None)
 
@@ -48,28 +50,11 @@ def _typed_tag(judged: JudgedLabels, item: int, row: int | None) -> str:
     return str(typed.classes[np.bincount(tags).argmax()]) if len(tags) else f"B-{ENTITY}"
 
 
-def _spans_with(judged: JudgedLabels, item: int, tag: str) -> list[list[Any]]:
-    """Gold for spans is a whole label: the task's current answer with this one token changed."""
-    items, task = judged.items, int(judged.items.task[item])
+def _word_as_gold(judged: JudgedLabels, item: int, tag: str) -> dict[str, Any]:
+    """Gold for the one word. A span that starts at the word before says that this one carries it on."""
+    items = judged.items
     assert items.bounds is not None
     start, end = items.bounds[item]
-    before, after = items.bounds[item - 1][1], items.bounds[(item + 1) % len(items.bounds)][0]
     name = [] if entity_type(tag) in (UNTYPED, ENTITY) or items.is_binary else [entity_type(tag)]
-
-    spans: list[list[Any]] = []
-    new: list[Any] = [start, end, *name]
-    for span in judged.model.estimates_.answer[task]:
-        overlaps, same_type = span[0] < end and start < span[1], tag != OUTSIDE and span[2:] == name
-        runs_up_to = span[0] < start and span[1] >= before and items.position[item] > 0
-        if runs_up_to and same_type and is_inside(tag):
-            new[0] = min(new[0], span[0])
-        elif not overlaps:
-            spans.append(list(span))
-        elif runs_up_to and span[0] < before:
-            spans.append([span[0], before, *span[2:]])
-        if overlaps and span[1] > end:
-            if same_type:
-                new[1] = max(new[1], span[1])
-            elif end <= after < span[1]:
-                spans.append([after, *span[1:]])
-    return sorted([*spans, new] if tag != OUTSIDE else spans, key=lambda span: span[:2])
+    first = items.bounds[item - 1][0] if is_inside(tag) and items.position[item] > 0 else start
+    return {"parts": [[start, end, [] if tag == OUTSIDE else [[first, end, *name]]]]}

@@ -13,6 +13,7 @@ import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
+from annowidgets.kinds.span_parts import token_tags
 from annowidgets.kinds.tags import continues, entity_type, is_inside, repair, spans_to_tags, tags_to_spans
 from annowidgets.kinds.tokens import UNSPACED
 from annowidgets.models.classes.chains import Chains, Sequences
@@ -103,7 +104,7 @@ class Items:
                 codes[task] = code_of(label)
                 continue
             own = slice(self.starts[task], self.starts[task + 1])
-            tags = label if self.bounds is None else spans_to_tags(label, self.bounds[own], UNTYPED)
+            tags = label if self.bounds is None else token_tags(label, self.bounds[own], UNTYPED)
             codes[own] = [NO_GOLD if tag is None else code_of(tag) for tag in tags]
         return codes, object_array(classes)
 

@@ -32,12 +32,15 @@ def estimates_of(
         confidence = entities.expected_f1(np.arange(votes.n_items), best, confidence, items.task, tasks)
         differs = np.bincount(items.row, differs, layout.n_labels) > 0
         tie = np.bincount(items.task, tie, layout.n_tasks) > 0
-        is_gold = np.isin(tasks, list(gold.labels)) & (np.bincount(items.task, ~is_gold, layout.n_tasks) == 0)
+        whole = {task: label for task, label in gold.labels.items() if data.kind_spec.is_whole(label)}
+        is_gold = np.isin(tasks, list(whole))
         confidence[is_gold] = 1.0
         if items.bounds is not None and not items.is_binary:
             # Gold spans keep their own offsets, which need not fall between tokens.
             for task, label in gold.labels.items():
-                answer[task] = label
+                answer[task] = data.kind_spec.completed(
+                    label, answer[task], data.source(data.coded.tasks[task])
+                )
 
     answer_row = np.full(layout.n_tasks, -1)
     agreeing = np.flatnonzero(~differs)[::-1]

@@ -106,12 +106,13 @@ class Estimates:
         return cls(error, *by_task, skill, *wilson_interval(skill, n_votes)).with_partial_gold(data, gold)
 
     def with_partial_gold(self, data: Annotations, gold: Gold) -> Self:
-        """Gold for single tokens corrects its answer. Having no distance to a label, it teaches nothing."""
+        """Gold for a part corrects its answer. Having no distance to a label, it teaches nothing."""
         partial = {task: part for task, part in gold.labels.items() if not self.is_gold[task]}
         if not partial:
             return self
         answer, row = self.answer.copy(), self.answer_row.copy()
         for task, part in partial.items():
-            if (corrected := data.kind_spec.completed(part, answer[task])) != answer[task]:
+            corrected = data.kind_spec.completed(part, answer[task], data.source(data.coded.tasks[task]))
+            if corrected != answer[task]:
                 answer[task], row[task] = corrected, -1
         return replace(self, answer=answer, answer_row=row)

@@ -166,11 +166,15 @@ class Kind(ABC):
         """False for gold on only a part of its task."""
         return True
 
+    def parts_of(self, gold: Any) -> list[tuple[list[int], Any]]:
+        """For gold that `with_part` built: each part with its label."""
+        return []
+
     def with_part(self, gold: Any, part: Any, label: Any, source: Source) -> Any:
         """A task's `gold` with `label` as the truth of one `part`, or with that part open if it is None."""
         raise InputError(f"part= is for spans, but these are {self.name} labels.")
 
-    def completed(self, gold: Any, answer: Any) -> Any:
+    def completed(self, gold: Any, answer: Any, source: Source) -> Any:
         """`gold`, with whatever it leaves open taken from `answer`."""
         return gold
 

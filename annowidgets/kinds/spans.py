@@ -14,6 +14,7 @@ from annowidgets.kinds.ballot import ENOUGH_TO_MARK, Ballot, share_in_words
 from annowidgets.kinds.base import Kind, Source
 from annowidgets.kinds.cells import as_list, as_name, as_number, as_unicode, field, show
 from annowidgets.kinds.depiction import Depiction, Run, shortened
+from annowidgets.kinds.span_parts import corrected, without
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
 
@@ -54,6 +55,46 @@ class Spans(Kind):
                     "Ends are exclusive; check that the offsets belong to this text."
                 )
         return join_overlaps(span for span in spans if span[0] < span[1])
+
+    def parse_gold(self, raw: Any, source: Source, length: int | None) -> Any:
+        if not (isinstance(raw, Mapping) and "parts" in raw):
+            return self.parse(raw, source)
+        gold = None
+        for part in as_list(raw["parts"], "a list of parts"):
+            *edges, spans = as_list(part, "a part: write [start, end, spans]") or [None]
+            gold = self.with_part(gold, edges, spans, source)
+        if gold is None:
+            raise LabelError("It has no parts.")
+        return gold
+
+    def is_whole(self, gold: Any) -> bool:
+        return not isinstance(gold, dict)
+
+    def parts_of(self, gold: Any) -> list[tuple[list[int], Any]]:
+        return [] if self.is_whole(gold) else [(part[:2], part[2]) for part in gold["parts"]]
+
+    def with_part(self, gold: Any, part: Any, label: Any, source: Source) -> Any:
+        if not isinstance(text := source.get("text"), str):
+            raise LabelError("Gold for a part needs the task's text: give tasks= with a text column.")
+        edges = [as_number(edge) for edge in as_list(part, "a part: give its start and end")]
+        if len(edges) != 2 or edges[0] % 1 or edges[1] % 1 or not 0 <= edges[0] < edges[1] <= len(text):
+            raise LabelError(f"The part {show(part)} must be a start and a later end, from 0 to {len(text)}.")
+        start, end = map(int, edges)
+        new = (
+            []
+            if label is None
+            else [[start, end, [s for s in self.parse(label, source) if _overlap(s, edges)]]]
+        )
+        if isinstance(gold, list) and new:
+            return self.completed({"parts": new}, gold, source)
+        parts = [[0, len(text), gold]] if isinstance(gold, list) else gold["parts"] if gold else []
+        parts = sorted(without(parts, start, end, text) + new, key=itemgetter(0))
+        return {"parts": parts} if parts else None
+
+    def completed(self, gold: Any, answer: Any, source: Source) -> Any:
+        if self.is_whole(gold):
+            return gold
+        return join_overlaps(corrected(answer, gold["parts"], source["text"]))
 
     def pair_distances(
         self, labels: Sequence[Any], left: IntArray, right: IntArray, metric: str | None = None
@@ -98,7 +139,8 @@ class Spans(Kind):
         )
 
     def names_in(self, label: Any) -> list[Any]:
-        return [name for span in label for name in span[2:]]
+        spans = label if self.is_whole(label) else [span for part in label["parts"] for span in part[2]]
+        return [name for span in spans for name in span[2:]]
 
     def depict(self, label: Any, source: Source, answer: Any = None, others: Sequence[Any] = ()) -> Depiction:
         if not (text := source.get("text")):

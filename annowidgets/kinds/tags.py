@@ -53,7 +53,7 @@ class Tags(Kind):
     def is_whole(self, gold: Any) -> bool:
         return None not in gold
 
-    def completed(self, gold: Any, answer: Any) -> Any:
+    def completed(self, gold: Any, answer: Any, source: Source) -> Any:
         return repair([mark or tag for mark, tag in zip(gold, answer, strict=True)])
 
     def parse_partial(

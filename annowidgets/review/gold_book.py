@@ -108,10 +108,10 @@ class GoldBook:
         """The mark that `label` (None to unmark) would overrule, if another person or notebook made it."""
         if task not in self.marks:
             return None
-        name, kind, gold = self._task_id(task), self._data.kind_spec, self.labels[task]
+        name, gold = self._task_id(task), self.labels[task]
         new = Entry("unmark" if label is None else "mark", name, label, **place)
         after = label if new.is_whole else self._apply(task, gold, new)
-        if label is not None and kind.key(kind.completed(gold, after)) == kind.key(after):
+        if label is not None and self._upholds(after, gold, task):
             return None
         for entry in reversed(self._history[id_key(name)]):
             is_mine = entry.id in self._own or (
@@ -182,6 +182,13 @@ class GoldBook:
             raise UnsavedMarkError(self.save_error) from None
         finally:
             self._replay()
+
+    def _upholds(self, new: Any, old: Any, task: int) -> bool:
+        """Whether the new gold says all that the old one did. A worker's label fills what both leave open."""
+        kind, source = self._data.kind_spec, self._data.source(self._task_id(task))
+        filled = kind.completed(new, self._data.coded.labels_of(task)[0], source)
+        is_as_full = kind.is_whole(new) or not kind.is_whole(old)
+        return is_as_full and kind.key(kind.completed(old, filled, source)) == kind.key(filled)
 
     def _task_id(self, task: int) -> int | str:
         return stored_id(self._data.coded.tasks[task])

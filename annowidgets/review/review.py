@@ -133,7 +133,7 @@ class Review:
 
     @property
     def gold(self) -> pd.Series:
-        """The gold by task. In tags, None stands for a token that nobody has marked."""
+        """The gold by task. None stands for an unmarked token of tags; a dict lists the parts of spans."""
         marks = self.marks
         tasks = self.data.coded.tasks[list(marks)]
         return self.data.label_series(object_array(list(marks.values())), tasks).rename("gold")
@@ -270,6 +270,8 @@ class Review:
             label = with_token(self.data, code, None, token, label if worker is None else label[token])[token]
         elif part is None:
             label = parse_gold(self.data, task, label)
+            if len(parts := self.data.kind_spec.parts_of(label)) == 1:
+                part, label = parts[0]
         else:
             label = self.data.kind_spec.parse(label, self.data.source(task))
         place = {"token": token, "part": self._checked_part(code, part, label)}

@@ -16,10 +16,6 @@ from annowidgets.views.card import Cluster, Example
 CARDS_IN_OPENING = 12
 """As many as the page lays out at first."""
 MOST_WORKERS_NAMED = 12
-SPAN_NOTE = (
-    "Gold for spans is a whole answer: a mark here fixes the task's present answer, with that word as you "
-    "say. Look over the rest of the task as well."
-)
 _REQUESTS = ("overview", "cards", "team", "members", "search", "feedback", "mark", "unmark")
 
 
@@ -58,15 +54,15 @@ class CardsBackend:
 
     def _overview(self) -> dict[str, Any]:
         settled = self.review.status.phase not in ("fitting", "compiling")
-        cards, of_spans = self.current, self.review.data.kind_spec.marks_characters
+        cards = self.current
         figures = ("accuracy", "low", "high", "n_labels", "n_mistakes")
         return {
             "names": [str(summary.worker) for summary in cards.summaries],
             **{name: np.array([getattr(summary, name) for summary in cards.summaries]) for name in figures},
             "unit": cards.unit,
             "classes": cards.classes,
-            "notes": [*cards.notes, *[SPAN_NOTE] * of_spans],
-            "marks_whole_task": of_spans,
+            "notes": list(cards.notes),
+            "marks_whole_task": False,
             "unsaved": [self._coded.task_code(task) for task in self.review.unsaved],
             "has_all_marks": settled or self._model.gold_.labels == self.review.marks,
         }
@@ -104,14 +100,14 @@ class CardsBackend:
         self.review.mark_gold(mark.task, mark.label, token=mark.token)
         if mark.token is not None:
             return f"Marked as gold: word {mark.token + 1} of task {mark.task} is {mark.label}."
-        if self.review.data.kind_spec.marks_characters:
-            return f"Marked as gold: the answer for task {mark.task}, with this word as you said."
+        if mark.part is not None:
+            return f"Marked as gold: this one word of task {mark.task}."
         return f"Marked as gold: task {mark.task} is {mark.label}."
 
     def _unmark(self, example: int) -> str:
         mark = self.current.gold_mark(example, True)
-        self.review.unmark(mark.task, token=mark.token)
-        word = "" if mark.token is None else f"word {mark.token + 1} of "
+        self.review.unmark(mark.task, token=mark.token, part=mark.part)
+        word = "this word of " * bool(mark.part) if mark.token is None else f"word {mark.token + 1} of "
         return f"Took the gold off {word}task {mark.task}."
 
     def _clusters(self, clusters: Iterable[Cluster]) -> list[dict[str, Any]]:

@@ -137,8 +137,10 @@ def test_a_verdict_on_spans_changes_that_token_alone(theirs, word, expected):
     mistakes = [member for cluster in cards.card("odd").mistakes for member in cards.members(cluster.id)]
     example = next(member for member in mistakes if member.word == word)
     assert text[slice(*example.offsets)] == word
-    assert cards.gold_mark(example.id, True).label == expected
-    assert cards.gold_mark(example.id, False).label == agreed
+    for was_right, answer in (True, expected), (False, agreed):
+        mark = cards.gold_mark(example.id, was_right)
+        model = aw.MAS(inference="em").fit(data, {mark.task: mark.label})
+        assert (model.labels_[mark.task], model.tasks_["gold"].any()) == (answer, False)
 
 
 def test_feedback_names_no_other_worker_and_search_finds_words(crowd, model, blind):

@@ -59,17 +59,20 @@ def test_with_two_classes_wrong_needs_no_class():
     assert {review.gold[example["task"]], example["given"]} == set(ask("overview")["classes"])
 
 
-def test_on_spans_a_mark_is_the_answer_with_one_word_changed_and_the_cards_say_so():
+def test_on_spans_a_mark_is_gold_for_its_word_alone():
     tasks = pd.DataFrame({"task": [1, 2], "text": "Ada met Bo in Rome"})
     labels = {"a": [[0, 3], [14, 18]], "b": [[0, 3], [14, 18]], "c": [[0, 3], [8, 10], [14, 18]]}
     rows = [(task, worker, label) for task in (1, 2) for worker, label in labels.items()]
     data = aw.Annotations(pd.DataFrame(rows, columns=["task", "worker", "label"]), "spans", tasks)
     review, ask = reviewed(data, model=aw.MAS(inference="em"))
-    assert any("whole answer" in note for note in ask("overview")["notes"])
     example = worst_cluster(ask)[1]["examples"][0]
     assert example["word"] == "Bo"
     ask("mark", example=example["id"], right=True)
-    assert review.gold.tolist() == [labels["c"]]
+    assert review.gold.tolist() == [{"parts": [[8, 10, [[8, 10]]]]}]
+    assert review.wait().model.labels_.tolist() == [labels["c"], labels["a"]]
+    review.mark_gold(1, [], part=(0, 3))
+    ask("unmark", example=example["id"])
+    assert review.wait().model.labels_[1] == [[14, 18]]
 
 
 def test_a_bare_model_takes_gold_and_is_itself_left_alone(tags):
