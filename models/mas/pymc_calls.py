@@ -12,7 +12,6 @@ import numpy as np
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
-from numba.core import event
 from pymc.pytensorf import rewrite_pregrad
 from pymc.step_methods.hmc.quadpotential import QuadPotentialDiagAdapt
 from pytensor.graph.replace import graph_replace
@@ -62,19 +61,6 @@ class CompiledDensity:
             return float(logp), gradient
 
         return log_density
-
-
-def between_compiler_passes(call: Callable[[], None]) -> Any:
-    """A context in which Numba calls `call` before each pass, on whichever thread is compiling."""
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: Any) -> None:
-            call()
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    return event.install_listener("numba:compiler_lock", Listener())
 
 
 def nuts(inputs: PyMCInputs, n_draws: int, rng: np.random.Generator, report: Callable[..., None]) -> Solution:

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 import threading
 import time
 import warnings
@@ -54,7 +55,8 @@ class PyMCThread(threading.Thread):
 
     def run(self) -> None:
         try:
-            with import_pymc().between_compiler_passes(self._end_at_exit), _working:
+            import_pymc()
+            with _working:
                 if not self.stopped:
                     self.result = self._work(self._report)
         except BaseException as error:
@@ -64,11 +66,6 @@ class PyMCThread(threading.Thread):
     def _report(self, *_: Any, **__: Any) -> None:
         self.iteration += 1
         if self.stopped:
-            raise SystemExit
-
-    def _end_at_exit(self) -> None:
-        # Numba is interrupted only if the process will not need it again.
-        if self.stopped and threading.current_thread() is self and not threading.main_thread().is_alive():
             raise SystemExit
 
 
@@ -147,8 +144,16 @@ def _after_fork() -> None:
 def _stop_all() -> None:
     """A thread inside LLVM while the interpreter unloads it crashes the process, so unwind it first."""
     threads = [thread for thread in threading.enumerate() if isinstance(thread, PyMCThread)]
+
+    def interrupt(event: str, _: Any) -> None:
+        # Importing and compiling have no callbacks, but raise these audit events all the time.
+        if event in ("import", "builtins.id") and threading.current_thread() in threads:
+            raise SystemExit
+
     for thread in threads:
         thread.stopped = True
+    if threads:
+        sys.addaudithook(interrupt)
     for thread in threads:
         thread.join(_EXIT_SECONDS)
 
