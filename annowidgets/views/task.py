@@ -36,7 +36,10 @@ class TaskView:
         self.answer, self.is_gold = estimates.answer[code], bool(estimates.is_gold[code])
         if marks is not None:
             self.is_gold = code in marks and self.kind.is_whole(marks[code])
-            self.answer = marks[code] if self.is_gold else self.answer
+            if self.is_gold:
+                self.answer = marks[code]
+            elif code in marks:
+                self.answer = self.kind.completed(marks[code], self.answer, self.source)
 
     @property
     def text(self) -> str:

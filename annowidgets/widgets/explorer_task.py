@@ -34,6 +34,8 @@ def describe_task(review: Review, model: Estimator, code: int) -> dict[str, Any]
     ]
     answer = [each.is_answer for each in task.distinct].index(True)
     is_merged = not (task.distinct[answer].rows or task.is_gold or model.estimates_.is_gold[code])
+    partial = () if task.is_gold else marks.get(code, ())
+    parts = [(start, end) for (start, end), _ in kind.parts_of(partial)] if partial else []
     return {
         "code": code,
         "id": str(task.id),
@@ -47,7 +49,8 @@ def describe_task(review: Review, model: Estimator, code: int) -> dict[str, Any]
         "answer": answer,
         "answerAt": embedding.answer if task.picked is None else task.picked,
         "goldAt": embedding.gold if task.is_gold else None,
-        "goldTokens": [] if task.is_gold else [at for at, tag in enumerate(marks.get(code, ())) if tag],
+        "goldTokens": [] if parts else [at for at, tag in enumerate(partial) if tag],
+        "goldParts": parts,
         "unsaved": task.id in review.unsaved,
         "contributions": _describe_contributions(model, task.id) if is_merged else [],
     }

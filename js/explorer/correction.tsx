@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
-import { useMemo, useRef } from "preact/hooks";
-import { Draft } from "../kinds/editor-parts";
+import { useMemo } from "preact/hooks";
+import { Draft, type Drafted } from "../kinds/editor-parts";
 import { Button } from "../shared/controls";
 import { passFocus } from "../shared/hooks";
 import type { Label } from "./records";
@@ -17,7 +17,12 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
   const { Editor } = state.renderer;
   const task = state.code.peek();
   const [saving, refusal] = [useSignal(false), useSignal("")];
-  const draft = useRef<unknown>(null);
+  const draft = useSignal<Drafted>({ value: null });
+  /** The editor's doubt or fault that stopped the last save. Saving again confirms a doubt. */
+  const raised = useSignal("");
+  const objection = draft.value.fault || draft.value.doubt || "";
+  const isRaised = !!objection && objection === raised.value;
+  const isAsking = isRaised && !draft.value.fault;
   const check = (value: unknown) => client.request("check", { task, label: value });
   // The editor keeps the task as it was at the start, so that a refit moves nothing in it.
   const editor = useMemo(
@@ -27,11 +32,17 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
   const isOpen = () => state.editing.value === label;
   const close = () => (state.editing.value = state.chosen.value = null);
 
-  async function submit(): Promise<void> {
-    if (saving.value) return;
+  /** A held key, or the second click of two, confirms nothing. */
+  async function submit(event: KeyboardEvent | MouseEvent): Promise<void> {
+    if (saving.value || event.detail > 1 || (event as KeyboardEvent).repeat) return;
+    const { value, doubt, fault } = draft.value;
+    const isConfirmed = doubt === raised.value;
+    refusal.value = "";
+    raised.value = fault || doubt || "";
+    if (fault || (doubt && !isConfirmed)) return;
     saving.value = true;
     try {
-      await client.request("correct", { task, label: draft.current });
+      await client.request("correct", { task, label: value });
       if (isOpen()) close();
     } catch (error) {
       (isOpen() ? refusal : client.problem).value = (error as Error).message;
@@ -43,7 +54,7 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
     const submits = event.key === "Enter" && (event.ctrlKey || event.metaKey);
     if (!submits && event.key !== "Escape") return;
     event.preventDefault();
-    if (submits) submit();
+    if (submits) submit(event);
     else close();
   }
 
@@ -59,11 +70,11 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
     >
       <Draft.Provider value={draft}>{editor}</Draft.Provider>
       <div class="aw-error" role="alert">
-        {refusal.value}
+        {refusal.value || (isRaised && objection)}
       </div>
       <footer>
         <Button class="aw-primary" title="Ctrl+Enter" aria-busy={saving.value} onClick={submit}>
-          {saving.value ? "★ Saving…" : "★ Save as gold"}
+          {saving.value ? "★ Saving…" : isAsking ? "★ Save anyway" : "★ Save as gold"}
         </Button>
         <Button onClick={close}>Cancel</Button>
         <span class="aw-muted">Ctrl+Enter saves, Esc cancels</span>

@@ -79,7 +79,9 @@ export interface Task<Drawing = unknown> {
   answer: number;
   answerAt: number | Point;
   goldAt: Point | null;
+  /** Where only a part of the task has gold: the tokens, or the stretches of its text. */
   goldTokens: number[];
+  goldParts: [start: number, end: number][];
   unsaved: boolean;
   contributions: [worker: number | null, weight: number, words: string][];
 }

@@ -1,6 +1,7 @@
 // The task in hand: its source, and its annotations from the best to the worst.
-import { useSignal } from "@preact/signals";
+import { useComputed, useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { GoldKey } from "../kinds/parts";
 import type { Name, Setting } from "../kinds/renderer";
 import { Link } from "../shared/controls";
 import { count, percent } from "../shared/format";
@@ -14,14 +15,17 @@ import type { Props } from "./state";
 export type DrawnProps = Props & { setting: Setting<unknown> };
 
 function Title({ state }: Props) {
-  const { id, code, workers, goldAt, goldTokens, confidence, tie, unsaved } = state.task.value;
+  const { id, code, workers, goldAt, goldTokens, goldParts, confidence, tie, unsaved } = state.task.value;
+  const inPart = goldTokens.length
+    ? count(goldTokens.length, "token")
+    : goldParts.length > 0 && count(goldParts.length, "part");
   const { mode, rows } = state.list.value;
   const facts = [
     count(workers.length, "label"),
     goldAt ? "gold" : `confidence ${percent(confidence)}`,
     tie && !goldAt && "tied",
     mode === "queue" && !goldAt && rows.find((row) => row.task === code)?.summary,
-    goldTokens.length && `gold on ${count(goldTokens.length, "token")}${unsaved ? ", unsaved" : ""}`,
+    inPart && `gold on ${inPart}${unsaved ? ", unsaved" : ""}`,
   ];
   return (
     <div class="aw-x-heading">
@@ -29,7 +33,7 @@ function Title({ state }: Props) {
         {/^\S{1,40}$/.test(id) && /\d/.test(id) ? `Task ${id}` : id}
       </b>
       <span class="aw-muted">{facts.filter(Boolean).join(" · ")}</span>
-      {goldTokens.length > 0 && <Link onClick={() => state.change("unmark")}>Unmark</Link>}
+      {inPart && <Link onClick={() => state.change("unmark")}>Unmark</Link>}
     </div>
   );
 }
@@ -65,6 +69,11 @@ function OneTask({ state }: Props) {
   const { renderer, setup, client } = state;
   const [labels, answer, editing] = [state.labels.value, state.answer.value, state.editing.value];
   const task = state.task.peek();
+  // As text, so that a frame with the same parts draws nothing again.
+  const goldParts = useComputed(() => {
+    const { goldParts, goldTokens } = state.task.value;
+    return JSON.stringify([...goldParts, ...goldTokens.map((at) => [at, at + 1])]);
+  }).value;
   const media = useMedia(client.request, task);
   const pointed = useSignal<Name | null>(null);
   const setting = useMemo(
@@ -73,10 +82,11 @@ function OneTask({ state }: Props) {
       picture: media.picture,
       labels: labels.flatMap(({ rows, drawing }) => rows.map(() => drawing)),
       answer: answer.drawing,
+      goldParts: JSON.parse(goldParts),
       vocabulary: setup.vocabulary,
       pointed,
     }),
-    [labels, answer, media],
+    [labels, answer, media, goldParts],
   );
   return (
     <section ref={passFocus} class={`aw-x-task ${editing ? "aw-x-editing" : ""}`}>
@@ -86,7 +96,11 @@ function OneTask({ state }: Props) {
         <EnlargedLabel state={state} setting={setting} />
       )}
       <LabelCards state={state} setting={setting} />
-      {renderer.legend && <div class="aw-x-note aw-x-key">{renderer.legend}</div>}
+      {renderer.legend && (
+        <div class="aw-x-note aw-x-key">
+          {renderer.legend} {setting.goldParts.length > 0 && <GoldKey />}
+        </div>
+      )}
       {editing && <Correction state={state} setting={setting} label={editing} />}
     </section>
   );

@@ -1,17 +1,28 @@
 // The controls that editors are made of.
-import type { Signal } from "@preact/signals";
+import { type Signal, signal } from "@preact/signals";
 import { createContext, type RenderableProps, type TextareaHTMLAttributes } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { Button, Select } from "../shared/controls";
 import { Chip, spell } from "./parts";
 import type { Name } from "./renderer";
 
-/** Where the form around an editor finds the correction. */
-export const Draft = createContext<{ current: unknown }>({ current: null });
+export interface Drafted {
+  /** The correction so far, in a form that the kind's Python `parse` reads. */
+  value: unknown;
+  /** Why it is probably a slip. The form asks before it saves. */
+  doubt?: string;
+  /** Why it cannot be what was meant, though Python would make a label of it. The form refuses it. */
+  fault?: string;
+}
 
-/** `value` is the correction so far, in a form that the kind's Python `parse` reads. */
-export function EditorBox({ hint, value, children }: RenderableProps<{ hint: string; value: unknown }>) {
-  useContext(Draft).current = value;
+/** Where the form around an editor finds the correction. */
+export const Draft = createContext(signal<Drafted>({ value: null }));
+
+export function EditorBox({ hint, children, ...drafted }: RenderableProps<Drafted & { hint: string }>) {
+  const draft = useContext(Draft);
+  useLayoutEffect(() => {
+    draft.value = drafted;
+  });
   return (
     <div class="aw-k-editor">
       <div class="aw-k-hint">{hint}</div>

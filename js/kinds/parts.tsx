@@ -26,3 +26,10 @@ export const Chip = ({
 );
 
 export const Nothing = ({ of }: { of: string }) => <i class="aw-muted">no {of}</i>;
+
+/** What the drawings' gold bar stands for. */
+export const GoldKey = () => (
+  <span class="aw-k-gold-key">
+    <span class="aw-k-gold">Gold bar</span>: this part of the answer is gold; the rest is the model's.
+  </span>
+);

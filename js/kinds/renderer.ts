@@ -20,6 +20,8 @@ export interface Setting<Label> {
   labels: Label[];
   /** What differences are marked against. */
   answer: Label;
+  /** Where only a part of the answer is gold: stretches of characters or tokens, the ends exclusive. */
+  goldParts: [start: number, end: number][];
   /** The classes, types or set members used anywhere in the data. */
   vocabulary: Name[];
   /** The part of a label that the pointer is on, for all the task's drawings to light up. */

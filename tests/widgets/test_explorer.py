@@ -186,6 +186,15 @@ def test_gold_on_one_token_is_not_shown_as_a_gold_task(explore):
     assert not any(row["gold"] for row in shown(review)["list"]["rows"])
 
 
+def test_gold_on_a_stretch_of_text_is_sent_with_an_answer_that_holds_it(explore):
+    labels = table([(task, worker, [[0, 3]]) for task in range(2) for worker in "uv"])
+    review = explore(labels, kind="spans", tasks=pd.DataFrame({"task": range(2), "text": "Ada met Bo"}))
+    review.mark_gold(shown(review)["task"]["id"], [[8, 10]], part=(4, 10))
+    task = shown(review)["task"]
+    assert ([list(part) for part in task["goldParts"]], task["goldTokens"]) == ([[4, 10]], [])
+    assert task["labels"][task["answer"]]["drawing"] == [[0, 3], [8, 10]]
+
+
 def test_only_a_tasks_own_image_is_sent_and_only_when_asked(explore, tmp_path):
     (tmp_path / "cat.png").write_bytes(b"a picture")
     (tmp_path / "notes.txt").write_text("private")
