@@ -7,6 +7,7 @@ from typing import Any
 import altair as alt
 
 from annowidgets.errors import InputError
+from annowidgets.storage.destinations import protect
 
 MOST_ROWS_AS_SVG = 2000
 """Past this a chart shows as PNG: an SVG holds an element for every row."""
@@ -28,6 +29,8 @@ class _Offline:
 
     def save(self, fp: Any, format: str | None = None, **kwargs: Any) -> None:
         """As Altair's `save`, except that an HTML page carries its scripts, unless `inline=False`."""
+        if isinstance(fp, str | Path):
+            protect(fp)
         suffix = Path(fp).suffix.lstrip(".") if isinstance(fp, str | Path) else ""
         if (format or suffix) == "html":
             kwargs.setdefault("inline", True)

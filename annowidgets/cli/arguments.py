@@ -83,6 +83,13 @@ def _add_fit_options(command: ArgumentParser) -> None:
     reading.add_argument(
         "--gold", metavar="FILE", help="known answers: a table by task, or a review's gold log"
     )
+    reading.add_argument(
+        "--gold-origin",
+        type=lambda name: name.replace("-", "_"),
+        choices=["spot_check", "queue", "chosen", "unknown"],
+        help="how the tasks in --gold were picked: at random, as the least certain, or by a person's own "
+        "choice (default: unknown)",
+    )
     for name, (metavar, summary) in READ_OPTIONS.items():
         reading.add_argument(f"--{name}", metavar=metavar, help=summary)
     reading.add_argument(

@@ -9,23 +9,24 @@ import annowidgets as aw
 from annowidgets.atomic import check_destination
 from annowidgets.cli.arguments import READ_OPTIONS
 from annowidgets.data.annotations import Annotations
+from annowidgets.data.gold import Gold, KnownGold
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.registry import default_model, make_model
 from annowidgets.readers import read
 from annowidgets.review.given_gold import given_gold
+from annowidgets.storage.destinations import protect
 from annowidgets.wording import counted
 from annowidgets.writers import choose_format, to_bytes, write
 
 
 def aggregate(options: Namespace) -> None:
     output = None if options.output == "-" else options.output
-    _check_outputs(options, output, options.save_model)
-    data = _read(options)
+    data, gold = _read(options, output, options.save_model)
     chosen = choose_format(data.kind_spec, options.table, options.format, output)
     if output is None and chosen.binary and sys.stdout.isatty():
         raise InputError(f"{chosen.title} is not text: name a file with -o.")
-    model = _fit(_choose_model(data, options), data, options)
+    model = _fit(_choose_model(data, options), data, gold, options)
     if output is None:
         _print_all(to_bytes(model, chosen.name, options.table))
     else:
@@ -39,10 +40,9 @@ def aggregate(options: Namespace) -> None:
 def report(options: Namespace) -> None:
     from annowidgets.report import write_report
 
-    _check_outputs(options, options.output)
     if Path(options.output).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page: end the name {options.output} in .html.")
-    data = _read(options)
+    data, gold = _read(options, options.output)
     if options.feedback_for is not None and data.coded.worker_code(options.feedback_for) is None:
         some = ", ".join(map(str, data.coded.workers[:5]))
         raise InputError(f"There is no worker {options.feedback_for!r}; the ids look like {some}.")
@@ -50,32 +50,28 @@ def report(options: Namespace) -> None:
     if options.inference is None and "inference" in model.get_params():
         # Compiling the PyMC model would take ten times as long as all the rest of a report.
         model.set_params(inference="em")
-    write_report(_fit(model, data, options), options.output, worker=options.feedback_for)
+    write_report(_fit(model, data, gold, options), options.output, worker=options.feedback_for)
     _tell(options, f"Wrote {options.output}.")
-
-
-def _check_outputs(options: Namespace, *outputs: str | None) -> None:
-    """Before the work, not after it."""
-    named = filter(None, [*options.files, options.gold, options.tasks])
-    taken = {Path(name).expanduser().resolve() for name in named}
-    for output in filter(None, outputs):
-        path = check_destination(output).resolve()
-        if path in taken:
-            raise InputError(
-                f"Writing {output} would replace a file that this command uses. Choose another name."
-            )
-        taken.add(path)
 
 
 def _given(options: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
 
 
-def _read(options: Namespace) -> Annotations:
+def _read(options: Namespace, *outputs: str | None) -> tuple[Annotations, Gold]:
+    """The data and its gold. The outputs are checked too, before the fit and not after it."""
+    paths = [check_destination(output) for output in outputs if output]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError(f"The saved model would replace the output {paths[0]}. Give them two names.")
+    if options.gold_origin and not options.gold:
+        raise InputError("--gold-origin says how the tasks in --gold were picked. Name that file too.")
     source = options.files[0] if len(options.files) == 1 else options.files
     data = read(source, **_given(options, *READ_OPTIONS, "missing"))
     _tell(options, data.summary())
-    return data
+    gold = given_gold(data, KnownGold(options.gold, options.gold_origin or "unknown"))
+    for path in paths:
+        protect(path, data, gold.files)
+    return data, gold
 
 
 def _choose_model(data: Annotations, options: Namespace) -> Estimator:
@@ -91,16 +87,17 @@ def _choose_model(data: Annotations, options: Namespace) -> Estimator:
     return model.set_params(**settings)
 
 
-def _fit(model: Estimator, data: Annotations, options: Namespace) -> Estimator:
-    model.fit(data, given_gold(data, options.gold))
+def _fit(model: Estimator, data: Annotations, gold: Gold, options: Namespace) -> Estimator:
+    model.fit(data, gold)
     tasks = model.tasks_
     answers = f"{counted(len(tasks), 'answer')} ({tasks['gold'].sum():,} gold, {tasks['tie'].sum():,} tied)"
-    _tell(options, f"{model!r}: {answers}, mean confidence {tasks['confidence'].mean():.2f}.", *model.notes_)
+    _tell(options, f"{model!r}: {answers}, mean confidence {tasks['confidence'].mean():.2f}.")
+    _tell(options, *model.notes_, *model.estimates_.learnt)
     return model
 
 
 def _tell(options: Namespace, *lines: str) -> None:
-    if not options.quiet:
+    if lines and not options.quiet:
         print(*lines, sep="\n", file=sys.stderr)
 
 

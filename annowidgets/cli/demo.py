@@ -8,6 +8,7 @@ from pathlib import Path
 
 from annowidgets.atomic import write_atomically
 from annowidgets.errors import AnnoError
+from annowidgets.storage.destinations import protect
 
 SHIPPED = Path(__file__).parents[1] / "demo"
 NOTEBOOK = "quick_start.ipynb"
@@ -39,6 +40,7 @@ def _copy_demo(folder: Path) -> list[str]:
     for shipped in sorted(filter(Path.is_file, SHIPPED.iterdir())):
         copy = folder / shipped.name
         if not copy.exists():
+            protect(copy)
             write_atomically(copy, shipped.read_bytes())
         elif copy.read_bytes() != shipped.read_bytes():
             changed.append(copy.name)

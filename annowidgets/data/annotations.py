@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -31,6 +32,7 @@ from annowidgets.readers.tables import (
     cell_number,
     distinct_labels,
     frame_reading,
+    real_paths,
     task_sources,
 )
 from annowidgets.wording import counted, shown, warn
@@ -76,6 +78,8 @@ class Annotations:
         What was assumed or left out.
     origin, format : str
         The name of the input and its format.
+    files : tuple of Path
+        The files that the labels and `tasks` were read from. No output is written over them.
     columns : dict
         The input's own names for task, worker, label and field, and a Label Studio project's for its tags.
     coded : Coded
@@ -99,6 +103,7 @@ class Annotations:
     origin: str
     format: str
     columns: dict[str, str]
+    files: tuple[Path, ...] = ()
 
     def __init__(
         self,
@@ -117,6 +122,7 @@ class Annotations:
         named = {"task": task, "worker": worker, "label": label}
         reading = frame if isinstance(frame, Reading) else frame_reading(frame, **named)
         self.origin, self.format, self.columns = reading.origin, reading.format, reading.columns
+        self.files = tuple(dict.fromkeys(reading.files + real_paths(tasks)))
         self._input_notes = reading.notes
         self._notes = notes = list(reading.notes)
         self._kind_was_named = (kind or reading.kind) is not None
@@ -280,7 +286,7 @@ class Annotations:
         """These labels, ready to be read again with other options."""
         reading = frame_reading(self.frame)
         kept = {name: getattr(self, name) for name in ("origin", "format", "columns", "tasks", "gold")}
-        return replace(reading, notes=self._input_notes, **kept)
+        return replace(reading, notes=self._input_notes, files=self.files, **kept)
 
     def overview(self) -> Overview:
         """What `summary` says, as a record.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -34,9 +35,17 @@ class Gold:
     origins: dict[int, str] = field(default_factory=dict)
     """How each task came to have gold: one of `ORIGINS`. Those of unknown origin may be left out."""
     marked: dict[int, Marked] = field(default_factory=dict, compare=False)
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    """The files that it was read from or is logged to."""
 
     def origin(self, task: int) -> str:
         return self.origins.get(task, "unknown")
+
+
+class GoldFromFiles(dict[Any, Any]):
+    """Labels by task id that remember their `files`, so that no output replaces those."""
+
+    files: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +131,8 @@ def match_gold(data: Annotations, true_labels: Any) -> Gold:
         labels[code] = parsed
     if unused:
         warn(f"Gold for {counted(len(unused), 'unknown task')} is not used: {listed(unused, 5)}.")
-    gold = Gold(dict(sorted(labels.items())), unused)
+    files = true_labels.files if isinstance(true_labels, GoldFromFiles) else ()
+    gold = Gold(dict(sorted(labels.items())), unused, files=files)
     _warn_of_new_classes(data, gold)
     return gold
 

@@ -6,9 +6,13 @@ from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
 
 
+def is_review(source: Any) -> bool:
+    return not isinstance(source, Estimator | type) and hasattr(source, "mark_gold")
+
+
 def fitted_model(model: Any) -> Estimator:
     """A fitted estimator itself, or a review's, once that has learnt all the gold."""
-    if not isinstance(model, Estimator | type) and hasattr(model, "mark_gold"):
+    if is_review(model):
         model = model.final_model()
     if not isinstance(model, Estimator):
         raise InputError(f"Expected a fitted estimator or a review, not {type(model).__name__}.")

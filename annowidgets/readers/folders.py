@@ -26,6 +26,8 @@ class FileList:
     named: set[PurePath] = field(default_factory=set)
     """Those that the caller named, as opposed to those found in a folder."""
     notes: list[str] = field(default_factory=list)
+    opened: dict[PurePath, Path] = field(default_factory=dict)
+    """Where each file that was opened lies on disk."""
     _openers: dict[PurePath, Callable[[], File]] = field(default_factory=dict)
 
     def add(self, source: str | os.PathLike[str]) -> None:
@@ -45,6 +47,8 @@ class FileList:
             return None
         file = opener() if opener else File.open(path, self.options)
         file.name = self.relative(path).as_posix()
+        assert file.on_disk is not None
+        self.opened[path] = file.on_disk
         return file
 
     def relative(self, path: PurePath) -> PurePath:
@@ -103,4 +107,4 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _member(archive: File, path: PurePath, name: str) -> File:
-    return File(path, archive.member(name), archive.options, archive.folder)
+    return File(path, archive.member(name), archive.options, archive.on_disk)

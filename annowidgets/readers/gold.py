@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import parse_gold
+from annowidgets.data.gold import GoldFromFiles, parse_gold
 from annowidgets.data.ids import id_key, is_missing
 from annowidgets.errors import InputError
 from annowidgets.kinds.cells import MISSING_WORDS
@@ -22,7 +22,7 @@ from annowidgets.readers.tables.cells import cell_number
 from annowidgets.readers.tables.columns import Columns
 from annowidgets.readers.tables.files import File, FileOptions
 from annowidgets.readers.tables.frames import frame_table
-from annowidgets.readers.tables.loading import is_path
+from annowidgets.readers.tables.loading import is_path, real_paths
 from annowidgets.readers.tables.names import is_bookkeeping, is_gold_name, plain, role_of, words_of
 from annowidgets.readers.tables.reading import Reading
 from annowidgets.readers.tables.sources import source_columns, task_column
@@ -57,6 +57,8 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     >>> read_gold(pd.DataFrame({"item": ["2"], "truth": ["dog"]}), aw.read(frame))
     {2: 'dog'}
     """
+    if isinstance(source, GoldFromFiles):
+        return source
     if source is None or isinstance(source, Mapping | pd.Series):
         return {} if source is None else dict(source.items())
     kind = data.kind_spec.base_name
@@ -65,7 +67,8 @@ def read_gold(source: Any, data: Annotations) -> dict[Any, Any]:
     own_ids, used = data.coded.tasks.tolist(), set(map(id_key, data.coded.distinct[:1000]))
     table = {} if reading.tasks is None else reading.tasks.to_dict("list")
     tokens = dict(zip(map(id_key, table["task"]), table["tokens"], strict=True)) if "tokens" in table else {}
-    gold: dict[Any, Any] = {}
+    gold = GoldFromFiles()
+    gold.files = reading.files or real_paths(source)
     for row, task, label in zip(
         reading.frame.index, reading.ids("task"), reading.frame["label"], strict=True
     ):

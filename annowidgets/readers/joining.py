@@ -68,6 +68,7 @@ def join(readings: dict[PurePath, Reading], origin: str) -> Reading:
         columns=parts[0].columns,
         untyped=any(part.untyped for part in parts),
         decimal=next((part.decimal for part in parts if part.decimal), None),
+        files=tuple(file for part in parts for file in part.files),
     )
 
 

@@ -134,7 +134,7 @@ def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading
     if standoff := [path for path in paths if path.suffix == ".ann"]:
         request.refuse(origin, "brat")
         reading = brat.read({path: _brat_names(listing, path) for path in standoff}, listing.open, origin)
-        return replace(reading, notes=listing.notes + reading.notes)
+        return replace(reading, notes=listing.notes + reading.notes, files=tuple(listing.opened.values()))
     if len(paths) > 1 and (gold := [path.name for path in listing.named if is_gold_name(path.name)]):
         warn(f"{listed(sorted(gold))} is read as a worker's labels. If it is gold, pass it as gold= instead.")
     request = replace(request, one_of_several=len(paths) > 1)
@@ -153,7 +153,8 @@ def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading
             continue
         for sheet, reading in sheets.items():
             at = listing.relative(path.with_name(file.path.name))
-            readings[at := at / f"{sheet}.sheet" if sheet else at] = reading
+            at = at / f"{sheet}.sheet" if sheet else at
+            readings[at] = replace(reading, files=(listing.opened[path],))
             found |= set() if path in listing.named else {at}
     if not readings:
         raise errors[0]

@@ -9,12 +9,12 @@ import numpy as np
 from annowidgets import __version__
 from annowidgets.analysis.embedding import distances_of
 from annowidgets.analysis.flags import flag_workers
-from annowidgets.atomic import check_destination, write_atomically
+from annowidgets.atomic import check_destination
 from annowidgets.cards import Cards, has_cards
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
-from annowidgets.estimators.fitted import fitted_model
 from annowidgets.report.rendering import render, style_sheet
+from annowidgets.storage.destinations import write_output
 from annowidgets.views.agreement import agreement_section
 from annowidgets.views.fit import fit_view
 from annowidgets.views.lookup import position
@@ -51,18 +51,21 @@ def write_report(model: Any, path: str | os.PathLike[str], worker: Any = None) -
     >>> "Least certain tasks" in aw.report.write_report(model, "report.html").read_text("utf-8")
     True
     """
-    model = fitted_model(model)
     if check_destination(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(
             f"A report is an HTML page, so its name must end in .html; {Path(path).name} does not."
         )
+    return write_output(path, model, lambda fitted: _page(fitted, worker))
+
+
+def _page(model: Estimator, worker: Any) -> bytes:
     if worker is None:
         template, values = "report.html", _report(model)
     else:
         template, values = "feedback.html", _feedback(model, position(model.data_.coded.workers, worker))
     style = style_sheet("pieces.css") + style_sheet("page.css")
     page = render(template, style=style, version=__version__, **values)
-    return write_atomically(path, page.encode("utf-8", errors="replace"))
+    return page.encode("utf-8", errors="replace")
 
 
 def _report(model: Estimator) -> dict[str, Any]:

@@ -17,7 +17,9 @@ def given_gold(data: Annotations, source: Any = None) -> Gold:
     own = match_gold(data, data.gold)
     if not is_gold_log(known.labels):
         named = match_gold(data, KnownGold(read_gold(known.labels, data), known.origin))
-        return Gold(dict(sorted((own.labels | named.labels).items())), origins=named.origins)
+        return Gold(
+            dict(sorted((own.labels | named.labels).items())), origins=named.origins, files=named.files
+        )
     book = GoldBook(data, own)
     book.attach(known.labels)
     for note in book.notes:

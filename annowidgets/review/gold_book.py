@@ -241,7 +241,7 @@ class GoldBook:
             map(operator.is_, labels.values(), self.labels.values())
         )
         if not same or origins != self.gold.origins:
-            self.gold = Gold(labels, given.unused, origins, over(given.marked, "marked"))
+            self.gold = replace(given, labels=labels, origins=origins, marked=over(given.marked, "marked"))
 
     def _after_a_skip(self, labels: dict[int, Any]) -> set[int]:
         """Skipping a drawn task is a choice too, so the spot checks drawn after it are no fair sample."""

@@ -95,6 +95,8 @@ class Review:
         self._widget: Any = None
         self._prompts, self._closed, self._may_watch = Prompts(), threading.Event(), background
         self._replaced: tuple[str, ...] = ()
+        if gold_log is not None and fitted is None:
+            gold = replace(gold, files=(*gold.files, Path(gold_log).expanduser().absolute()))
         self._book = GoldBook(data, gold, reviewer)
         if gold_log is not None:
             self._book.attach(gold_log)

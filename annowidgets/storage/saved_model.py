@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from annowidgets.atomic import write_atomically
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
 from annowidgets.data.features import Features
@@ -26,12 +25,12 @@ from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.estimators.clustering import ClusteringDawidSkene
 from annowidgets.estimators.distance_based import DistanceEstimator
 from annowidgets.estimators.estimates import Estimates
-from annowidgets.estimators.fitted import fitted_model
 from annowidgets.estimators.mas import MAS
 from annowidgets.estimators.registry import find_estimator
 from annowidgets.models.classes.beliefs import Beliefs
 from annowidgets.models.mas.inference import Solution
 from annowidgets.storage.archive import Archive
+from annowidgets.storage.destinations import write_output
 from annowidgets.storage.stored_data import get_data, put_data
 from annowidgets.storage.stored_values import MissingFunction, decode, encode, encode_setting
 from annowidgets.wording import shown
@@ -71,7 +70,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> Path:
     model : Estimator or Review
         An estimator or a kind of your own must be registered. Your functions are left out.
     path : path
-        The file to write. If writing fails, an earlier file stays as it was.
+        The file to write. People's labels and gold logs are never replaced. If writing fails, an earlier
+        file stays as it was.
 
     Returns
     -------
@@ -84,7 +84,10 @@ def save(model: Any, path: str | os.PathLike[str]) -> Path:
     >>> aw.save(model, "fit.annowidgets").name
     'fit.annowidgets'
     """
-    model = fitted_model(model)
+    return write_output(path, model, _model_bytes)
+
+
+def _model_bytes(model: Estimator) -> bytes:
     name = type(model).__name__
     if find_estimator(name) is not type(model):
         raise InputError(
@@ -105,7 +108,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> Path:
         _put_beliefs(archive, model.beliefs_)
     if isinstance(model, ClusteringDawidSkene):
         _put_clusters(archive, model)
-    return write_atomically(path, archive.to_bytes())
+    return archive.to_bytes()
 
 
 def load(path: str | os.PathLike[str], *, distance: Any = None, features: Any = None) -> Any:
@@ -184,6 +187,7 @@ def _put_results(archive: Archive, model: Estimator) -> None:
         "gold_marks": [
             [int(task), mark.entry, encode(mark.beneath)] for task, mark in model.gold_.marked.items()
         ],
+        "gold_files": list(map(str, model.gold_.files)),
         "learnt": list(estimates.learnt),
         "checks_wanted": int(estimates.checks_wanted),
         "loss_history": encode(list(estimates.loss_history)),
@@ -202,7 +206,8 @@ def _get_gold(record: dict[str, Any], data: Annotations) -> Gold:
         marked = {task: Marked(entry, decode(beneath)) for task, entry, beneath in record["gold_marks"]}
     else:
         marked = {task: Marked(None, data.gold.get(data.coded.tasks[task])) for task in labels}
-    return Gold(labels, decode(record["unused_gold"]), dict(record.get("gold_origins", ())), marked)
+    origins, files = dict(record.get("gold_origins", ())), tuple(map(Path, record.get("gold_files", ())))
+    return Gold(labels, decode(record["unused_gold"]), origins, marked, files)
 
 
 def _get_results(archive: Archive, model: Estimator) -> None:

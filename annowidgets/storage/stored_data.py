@@ -1,6 +1,7 @@
 """The annotations inside a saved model."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ def put_data(archive: Archive, data: Annotations) -> None:
         "sources": None if data.tasks is None else encode_table(data.tasks),
         "gold": [[coded.task_code(task), encode(label)] for task, label in data.gold.items()],
         "origin": data.origin,
+        "files": list(map(str, data.files)),
         "format": data.format,
         "columns": encode(data.columns, str),
         "notes": data.notes,
@@ -66,6 +68,7 @@ def get_data(archive: Archive) -> Annotations:
         tasks=None if stored["sources"] is None else decode_table(stored["sources"]),
         gold={tasks[code]: decode(gold) for code, gold in stored["gold"]},
         columns=decode(stored["columns"]),
+        files=tuple(map(Path, stored.get("files", ()))),
     )
     with warnings.catch_warnings():
         warnings.simplefilter(

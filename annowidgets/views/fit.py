@@ -8,7 +8,7 @@ from annowidgets.views.worker import ranked_workers
 
 
 def fit_view(model: Estimator, each_end: int | None = None, marks: Sized | None = None) -> dict[str, Any]:
-    """The headline `figures` by their captions, the model's name and `notes`, and `ranked_workers`.
+    """The headline `figures` by their captions, the model's name, `notes` and `learnt`, and its workers.
 
     `marks` is a review's gold, which can be newer than the model's.
     """
@@ -22,4 +22,5 @@ def fit_view(model: Estimator, each_end: int | None = None, marks: Sized | None 
     }
     workers = ranked_workers(model, each_end)
     about = {"figures": figures, "model_name": type(model).__name__, "notes": model.notes_}
+    about["learnt"] = model.estimates_.learnt
     return about | {"workers": workers, "left_out": layout.n_workers - len(workers)}

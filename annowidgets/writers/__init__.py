@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from annowidgets.atomic import check_destination, write_atomically
 from annowidgets.errors import InputError
+from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
 from annowidgets.kinds import Kind, get_kind
+from annowidgets.storage.destinations import write_output
 from annowidgets.writers import tables
 from annowidgets.writers.coco import coco_bytes
 from annowidgets.writers.conll import conll_bytes
@@ -85,7 +86,7 @@ def write(
     model : Estimator or Review
         A fitted model, or a review's current one.
     path : path
-        The file to write, in a folder that exists.
+        The file to write, in a folder that exists. People's labels and gold logs are never replaced.
     table : {"answers", "workers", "annotations"}, default "answers"
         A row for each task, worker or label.
     format : str, optional
@@ -106,9 +107,11 @@ def write(
     task,label,source,confidence,difficulty,tie,n_labels
     1,cat,model,...
     """
-    model = fitted_model(model)
-    chosen = choose_format(model.data_.kind_spec, table, format, check_destination(path))
-    return write_atomically(path, to_bytes(model, chosen.name, table))
+
+    def content(fitted: Estimator) -> bytes:
+        return to_bytes(fitted, choose_format(fitted.data_.kind_spec, table, format, path).name, table)
+
+    return write_output(path, model, content)
 
 
 def _by_name(name: str) -> Format:

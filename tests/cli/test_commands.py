@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -137,3 +138,25 @@ def test_help_imports_nothing_heavy():
     )
     assert "aggregate" in done.stdout
     assert not {line.split()[-1] for line in done.stderr.splitlines()} & {"pymc", "pandas", "numpy"}
+
+
+def test_the_golds_origin_reaches_the_model(run):
+    pd.read_csv(TRUTH)[:5].to_csv("gold.csv", index=False)
+    options = ["--gold-origin", "spot_check", "--model", "sad", "--save-model", "fit.annowidgets"]
+    assert run("aggregate", LABELS, "--gold", "gold.csv", *options)[0] == 0
+    assert list(aw.load("fit.annowidgets").gold_.origins.values()) == ["spot_check"] * 5
+    status, _, err = run("aggregate", LABELS, *options)
+    assert (status, "Name that file too" in err) == (1, True)
+
+
+def test_what_the_gold_taught_is_printed_reported_and_summarized(run, tmp_path, registries):
+    @aw.register_estimator
+    class Taught(aw.Estimator):
+        def estimate(self, data, gold):
+            estimates = aw.Estimates.from_errors(data, gold, [0.5] * len(data))
+            return replace(estimates, learnt=("Texts are <3% too short.",))
+
+    status, _, err = run("report", LABELS, "--model", "Taught", "-o", "report.html")
+    assert (status, "Texts are <3% too short." in err) == (0, True)
+    for page in (tmp_path / "report.html").read_text(), Taught().fit(aw.read(LABELS))._repr_html_():
+        assert page.count("Texts are &lt;3% too short.") == 1

@@ -5,7 +5,7 @@ Code outside `readers` uses only the names below.
 
 from annowidgets.readers.tables.cells import cell_number
 from annowidgets.readers.tables.columns import frame_reading
-from annowidgets.readers.tables.loading import as_table
+from annowidgets.readers.tables.loading import as_table, real_paths
 from annowidgets.readers.tables.names import is_gold_name, ranked_role
 from annowidgets.readers.tables.raw_labels import RawLabels, distinct_labels
 from annowidgets.readers.tables.reading import Reading
@@ -20,5 +20,6 @@ __all__ = [
     "frame_reading",
     "is_gold_name",
     "ranked_role",
+    "real_paths",
     "task_sources",
 ]

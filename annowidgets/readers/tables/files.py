@@ -37,7 +37,8 @@ class File:
     path: PurePath
     data: bytes = field(repr=False)
     options: FileOptions = field(default_factory=FileOptions)
-    folder: Path | None = None
+    on_disk: Path | None = None
+    """The real path of the file, or of the archive that holds it."""
     notes: list[str] = field(default_factory=list)
     name: str = field(init=False)
     """What messages call it."""
@@ -55,10 +56,14 @@ class File:
                 data = stream.read() if size else b"".join(_bounded(stream, f"{path.name} holds"))
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-        folder = path.resolve().parent
+        on_disk = path.resolve()
         if data[:2] == b"\x1f\x8b":
             path, data = path.with_suffix("") if path.suffix == ".gz" else path, _gunzip(data, path.name)
-        return cls(path, data, options, folder)
+        return cls(path, data, options, on_disk)
+
+    @property
+    def folder(self) -> Path | None:
+        return self.on_disk and self.on_disk.parent
 
     @cached_property
     def archive(self) -> zipfile.ZipFile | None:

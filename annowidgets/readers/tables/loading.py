@@ -1,6 +1,7 @@
 """The table in a file, chosen by content."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from annowidgets.errors import InputError
@@ -15,6 +16,11 @@ from annowidgets.wording import listed
 
 def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def real_paths(source: Any) -> tuple[Path, ...]:
+    """The file that a source names, if it is a path, in a form that outlasts a change of folder."""
+    return (Path(os.path.realpath(os.path.expanduser(source))),) if is_path(source) else ()
 
 
 def is_text(file: File) -> bool:

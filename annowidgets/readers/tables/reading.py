@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -38,6 +39,8 @@ class Reading:
     """Whether the input names no worker, so that the file's name stands in."""
     local_ids: bool = False
     """Whether the task ids hold only within this file, so that files are matched by what the tasks show."""
+    files: tuple[Path, ...] = ()
+    """The real paths of the files that were read."""
 
     def ids(self, role: str) -> pd.Series:
         """The column of tasks or workers, with a text file's numbers as numbers."""
