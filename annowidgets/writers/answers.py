@@ -1,4 +1,4 @@
-"""What the labelling tools' formats share: each answer with its source, as json_value JSON values."""
+"""What the labelling tools' formats share: each answer with its source, as plain JSON values."""
 
 import json
 import math
@@ -11,7 +11,8 @@ from annowidgets.data.annotations import Annotations
 from annowidgets.data.ids import id_key
 from annowidgets.estimators.base import Estimator
 from annowidgets.kinds import Source
-from annowidgets.wording import counted, warn
+from annowidgets.kinds.images import image_size
+from annowidgets.wording import counted, listed, warn
 
 
 class Answer(NamedTuple):
@@ -59,17 +60,18 @@ def json_bytes(value: Any) -> bytes:
 
 def frame_sizes(data: Annotations, answers: list[Answer], consequence: str) -> list[tuple[Any, Any]]:
     """Each image's width and height; where unknown, the smallest frame that holds all the task's boxes."""
-    sizes, n_unknown = [], 0
+    sizes: list[Any] = []
+    unknown = []
     for code, answer in enumerate(answers):
-        size = answer.source.get("width"), answer.source.get("height")
-        if not all(size):
+        if (size := image_size(answer.source)) is None:
             boxes = [box for label in [answer.label, *data.coded.labels_of(code)] for box in label]
             size = tuple(math.ceil(max([1, *(box[edge] for box in boxes)])) for edge in (2, 3))  # type: ignore[assignment]
-            n_unknown += 1
+            unknown.append(answer.task)
         sizes.append(size)
-    if n_unknown:
+    if unknown:
         warn(
-            f"The size of {counted(n_unknown, 'image')} is unknown, so the boxes' extent stands in for it. "
-            f"{consequence} Give width and height columns in tasks=."
+            f"The size of {counted(len(unknown), 'image')} is unknown (task {listed(unknown, 5)}), so the "
+            f"boxes' extent stands in for it. {consequence} "
+            "In tasks=, give the images' paths on this machine, or width and height columns."
         )
     return sizes

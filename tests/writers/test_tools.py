@@ -1,9 +1,11 @@
 """The fields that Label Studio's and COCO's own documentation ask for, and CoNLL's layout."""
 
+import base64
 import json
 
 import pandas as pd
 import pytest
+from PIL import ExifTags, Image
 
 import annowidgets as aw
 from annowidgets.writers import to_bytes
@@ -55,6 +57,38 @@ def test_coco_has_corner_and_size_and_keeps_images_without_boxes():
 def test_an_unknown_image_size_is_never_made_up_silently(format):
     with pytest.warns(aw.AnnoWarning, match="size of 2 images is unknown"):
         to_bytes(fit("boxes", [[[20, 10, 60, 40]], []]), format)
+
+
+def sizes_written(images, **sources):
+    model = fit("boxes", [[[20, 10, 60, 40]]] * len(images), image=images, **sources)
+    return [(image["width"], image["height"]) for image in json.loads(to_bytes(model, "coco"))["images"]]
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tiff"])
+@pytest.mark.parametrize(("orientation", "size"), [(1, (200, 100)), (3, (200, 100)), (6, (100, 200))])
+def test_a_size_is_read_from_the_image_as_it_is_shown(suffix, orientation, size, tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.new("RGB", (200, 100)).save(path := tmp_path / f"a.{suffix}", exif=exif)
+    address = f"data:image/{suffix};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    assert sizes_written([str(path), address]) == [size, size]
+
+
+def test_given_sizes_win_over_the_images_own(tmp_path):
+    Image.new("RGB", (200, 100)).save(path := tmp_path / "a.png")
+    sizes = sizes_written([str(path)] * 3, width=[300, 400, None], height=[300, None, None])
+    assert sizes == [(300, 300), (400, 200), (200, 100)]
+    task, _ = json.loads(to_bytes(fit("boxes", [[[20, 10, 60, 40]], []], image=str(path)), "label-studio"))
+    assert task["annotations"][0]["result"][0]["value"]["width"] == 20
+
+
+def test_only_images_that_are_not_at_hand_are_warned_of(tmp_path):
+    Image.new("RGB", (200, 100)).save(tmp_path / "a.png")
+    (tmp_path / "damaged.png").write_bytes((tmp_path / "a.png").read_bytes()[:14])
+    images = [str(tmp_path / name) for name in ("a.png", "damaged.png", "absent.png")]
+    with pytest.warns(aw.AnnoWarning, match=r"size of 4 images is unknown \(task 2, 3, 4"):
+        sizes = sizes_written([*images, "https://images.invalid/a.png", "data:image/png;base64,A"])
+    assert sizes == [(200, 100)] + [(60, 40)] * 4
 
 
 def test_spans_become_conll_tags_without_growing():
