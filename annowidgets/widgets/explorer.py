@@ -55,7 +55,8 @@ class Explorer(Widget):
         self._open_on_first_task()
         super().__init__(setup=pack(describe_data(review.data)), frame=pack(self._describe_frame()), **traits)
         self._unsubscribe = review.subscribe(self._on_review)
-        if review.model is not self._model or review.status.phase != self._phase:
+        # The fit may have moved on, or ended, since the first task was picked.
+        if self._is_opening or review.model is not self._model or review.status.phase != self._phase:
             self._on_review("frame")
         self._await_rest()
 
