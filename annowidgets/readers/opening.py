@@ -1,7 +1,7 @@
 """`aw.read`: a path, folder, list or table to `Annotations`."""
 
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
@@ -12,6 +12,7 @@ from annowidgets.readers.detection import read_file, read_table
 from annowidgets.readers.folders import FileList
 from annowidgets.readers.formats import brat
 from annowidgets.readers.joining import join
+from annowidgets.readers.own_outputs import is_own_answers
 from annowidgets.readers.request import NoAnswersError, Request, settle_choices
 from annowidgets.readers.tables.files import FileOptions
 from annowidgets.readers.tables.frames import frame_table
@@ -143,6 +144,10 @@ def _read_paths(sources: Any, request: Request, options: FileOptions) -> Reading
     for path in paths:
         file = listing.open(path)
         assert file is not None
+        if len(paths) > 1 and path not in listing.named and is_own_answers(Path(path), file.data):
+            errors.append(NoAnswersError(f"{file.name} holds answers from annowidgets. Name it to read it."))
+            skipped.append(file.name)
+            continue
         try:
             sheets = read_file(file, request)
         except NoAnswersError as error:

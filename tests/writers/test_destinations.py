@@ -264,6 +264,17 @@ def test_the_command_line_refuses_before_the_fit(arguments, folder, monkeypatch,
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 
 
+@pytest.mark.parametrize("name", ["answers.csv", "answers.xlsx", "answers.jsonl", "answers.parquet"])
+def test_our_answers_in_the_annotators_folder_are_no_annotator_and_are_replaced(name):
+    write_team()
+    first = fit("team")
+    aw.write(first, f"team/{name}")
+    second = fit("team")
+    assert any(f"Did not read '{name}'" in note for note in second.data_.notes)
+    assert second.skills_.equals(first.skills_)
+    assert aw.write(second, f"team/{name}").name == name
+
+
 def test_an_output_that_a_folders_reader_passes_over_is_replaced():
     Path("batches").mkdir()
     FRAME.to_csv("batches/first.csv", index=False)
