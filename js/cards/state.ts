@@ -83,12 +83,13 @@ export class CardsState {
     this.refreshing = true;
     this.fresh = new Set();
     const sent = [...this.pending.values()].filter(({ value }) => value === "refitting");
+    const opened = [...this.members].flatMap(([id, { value }]) =>
+      value ? [[id, value.length] as const] : [],
+    );
     const [overview] = await Promise.all([
       this.ask("overview"),
       this.fetchCards(),
-      ...[...this.members].map(
-        ([id, { value }]) => value && this.fetchMembers(id, Math.max(value.length, MEMBERS_A_PAGE)),
-      ),
+      ...opened.map(([id, shown]) => this.fetchMembers(id, Math.max(shown, MEMBERS_A_PAGE))),
       this.listing.view.value === "Team" && this.fetchTeam(),
     ]);
     if (!overview || overview.has_all_marks) for (const stage of sent) stage.value = undefined;

@@ -3,6 +3,7 @@ import type { ExplorerState } from "./state";
 
 type Action = (state: ExplorerState, which: number) => unknown;
 
+const LISTS = ["tasks", "queue", "spot"] as const;
 const direction = (which: number) => (which % 2 ? 1 : -1);
 
 const choose: Action = ({ order, chosen }, position) =>
@@ -22,8 +23,7 @@ const undo: Action = (state) => state.change("undo");
 const redo: Action = (state) => state.change("redo");
 const help: Action = (state) => (state.help.value = !state.help.value);
 const unfilter: Action = (state) => state.filtered.value !== null && state.filter(null);
-const showList: Action = (state, which) =>
-  state.arrange({ mode: (["tasks", "queue", "spot"] as const)[which] });
+const showList: Action = (state, which) => state.arrange({ mode: LISTS[which] });
 
 /** `keys` are `KeyboardEvent.key` values, and "Ctrl+" also stands for ⌘. An action is told which one it was. */
 export const KEYS: [keys: string, shown: string, does: string, action: Action][] = [

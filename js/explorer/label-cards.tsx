@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { count, figure, percent } from "../shared/format";
+import { passFocus } from "../shared/hooks";
 import { Author, Figure } from "./parts";
 import type { Label } from "./records";
 import type { Props } from "./state";
@@ -107,16 +108,15 @@ function LabelCard({ state, setting, label }: DrawnProps & { label: Label }) {
 /** Unlike `scrollIntoView`, this leaves the notebook where it is. */
 function reveal(card: Element, list: Element): void {
   const [own, around] = [card.getBoundingClientRect(), list.getBoundingClientRect()];
-  const shift = (start: number, end: number) => Math.min(start - 6, Math.max(0, end + 6));
-  list.scrollBy(
-    shift(own.left - around.left, own.right - around.right),
-    shift(own.top - around.top, own.bottom - around.bottom),
-  );
+  const shift = (start: "left" | "top", end: "right" | "bottom") =>
+    Math.min(own[start] - around[start] - 6, Math.max(0, own[end] - around[end] + 6));
+  list.scrollBy(shift("left", "right"), shift("top", "bottom"));
 }
 
 export function LabelCards({ state, setting }: DrawnProps) {
   const [labels, order] = [state.labels.value, state.order.value];
   const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => passFocus(list.current), []);
   const limit = useSignal(FIRST_CARDS);
   const chosenAt = order.indexOf(state.chosen.value ?? -1);
   useLayoutEffect(() => {

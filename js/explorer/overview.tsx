@@ -28,11 +28,8 @@ export function OverviewPlot({ state }: Props) {
   const painter = useMemo(() => new OverviewPainter(data), [data]);
 
   const column = pointed.value;
-  const highlights = {
-    column,
-    task: state.code.value,
-    worker: state.hoveredWorker.value ?? state.filtered.value,
-  };
+  const worker = state.hoveredWorker.value ?? state.filtered.value;
+  const highlights = { column, task: state.code.value, worker };
   const columnAt = ({ offsetX, currentTarget }: TargetedMouseEvent<HTMLElement>) =>
     painter.columnAt(offsetX, currentTarget.clientWidth);
   const sample = data.complete ? "" : `, ${count(data.tasks.length, "task")} of them shown`;

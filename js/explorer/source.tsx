@@ -1,4 +1,5 @@
 import type { Renderer } from "../kinds/renderer";
+import { passFocus } from "../shared/hooks";
 import type { Media } from "./media";
 import type { Source } from "./records";
 
@@ -13,7 +14,7 @@ export function TaskSource({ source, media: { problem, picture, audio }, shows }
     </span>
   ));
   return (
-    <div class="aw-x-source">
+    <div ref={passFocus} class="aw-x-source">
       {problem && <div class="aw-error">{problem}</div>}
       {!!text && shows !== "text" && (
         <div class="aw-k-text" dir="auto">

@@ -12,6 +12,8 @@ export interface Props {
   state: ExplorerState;
 }
 
+const NO_ROWS: number[] = [];
+
 /** The old value if the new one is equal to it, so that nothing that shows it is rendered again. */
 const reuse = <Value>(old: Value, now: Value) => (JSON.stringify(old) === JSON.stringify(now) ? old : now);
 
@@ -60,7 +62,7 @@ export class ExplorerState {
     const worker = this.hoveredWorker.value;
     return worker !== null
       ? this.rowsOf(worker)
-      : (this.labels.value[this.hoveredLabel.value ?? -1]?.rows ?? []);
+      : (this.labels.value[this.hoveredLabel.value ?? -1]?.rows ?? NO_ROWS);
   });
   readonly hoveredLabels = computed(() =>
     this.labels.value.filter(

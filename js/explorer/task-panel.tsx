@@ -5,7 +5,7 @@ import { GoldKey } from "../kinds/parts";
 import type { Name, Setting } from "../kinds/renderer";
 import { Link } from "../shared/controls";
 import { count, percent } from "../shared/format";
-import { passFocus, useSize } from "../shared/hooks";
+import { useSize } from "../shared/hooks";
 import { Correction } from "./correction";
 import { LabelCards } from "./label-cards";
 import { useMedia } from "./media";
@@ -47,10 +47,8 @@ function EnlargedLabel({ state, setting }: DrawnProps) {
   const element = useRef<HTMLDivElement>(null);
   const [width] = useSize(element);
   // On a long text, the marks may be far down.
-  useLayoutEffect(
-    () => element.current?.scrollTo(0, (element.current.querySelector("mark")?.offsetTop ?? 0) - 48),
-    [width > 0],
-  );
+  const firstMark = () => element.current?.querySelector("mark")?.offsetTop ?? 0;
+  useLayoutEffect(() => element.current?.scrollTo(0, firstMark() - 48), [width > 0]);
   const whose =
     index === answer
       ? `the ${goldAt ? "gold" : "answer"}`
@@ -89,8 +87,7 @@ function OneTask({ state }: Props) {
     [labels, answer, media, goldParts],
   );
   return (
-    <section ref={passFocus} class={`aw-x-task ${editing ? "aw-x-editing" : ""}`}>
-      <Title state={state} />
+    <>
       <TaskSource source={task.source} media={media} shows={renderer.shows} />
       {renderer.Enlarged && (renderer.enlarges?.(setting) ?? true) && (
         <EnlargedLabel state={state} setting={setting} />
@@ -102,9 +99,14 @@ function OneTask({ state }: Props) {
         </div>
       )}
       {editing && <Correction state={state} setting={setting} label={editing} />}
-    </section>
+    </>
   );
 }
 
 /** Nothing of one task, such as a scroll position or a draft, carries over to the next. */
-export const TaskPanel = ({ state }: Props) => <OneTask key={state.code.value} state={state} />;
+export const TaskPanel = ({ state }: Props) => (
+  <section class={`aw-x-task ${state.editing.value ? "aw-x-editing" : ""}`}>
+    <Title state={state} />
+    <OneTask key={state.code.value} state={state} />
+  </section>
+);

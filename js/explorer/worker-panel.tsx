@@ -40,10 +40,8 @@ export function WorkerPanel({ state }: Props) {
     const ends = Float32Array.from([...low, ...skill, ...high].filter(Number.isFinite)).sort();
     return [ends[0], ends[ends.length - 1]];
   }).value;
-  const hovered = [
-    state.hoveredWorker.value,
-    ...state.hoveredRows.value.map((row) => state.task.value.workers[row]),
-  ];
+  const authors = state.hoveredRows.value.map((row) => state.task.value.workers[row]);
+  const hovered = [state.hoveredWorker.value, ...authors];
   const place = (value: number) => clamp((100 * (value - lowest)) / (highest - lowest || 1), 0, 100);
   const evidence = (worker: number) =>
     flags.filter((flag) => flag.worker === worker).map((flag) => flag.evidence);
