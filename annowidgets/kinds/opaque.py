@@ -22,6 +22,7 @@ class Opaque(Kind):
 
     name = "object"
     metrics = ()
+    renderer = "object"
     cell_type = "python object"
     na_can_be_label = True
 
