@@ -1,93 +1,222 @@
 import { useSignal } from "@preact/signals";
+import { useMemo } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { clamp } from "../shared/format";
-import { area, type Box, bounds, Frame, Outline } from "./box-parts";
-import { drag } from "./drag";
-import { EditorBox, NumberInput, RemoveButton, TypeSelect } from "./editor-parts";
+import { area, type Box, bounds, Frame, imageSize, Outline } from "./box-parts";
+import { drag, gap, least } from "./drag";
+import { EditorBox, TypeSelect } from "./editor-parts";
+import { firstProblem, ItemList, Rows } from "./item-list";
+import { spell } from "./parts";
 import type { EditorProps, Name } from "./renderer";
 
 const SIDES = ["Left", "Top", "Right", "Bottom"];
-/** Each corner, as the two sides that it moves. */
-const CORNERS = [0, 2].flatMap((x) => [1, 3].map((y) => [x, y]));
+const ALL_SIDES = [0, 1, 2, 3];
+/** In pixels of the screen: how near a side can be taken hold of, and the least that a drawn box measures. */
+const [REACH, THINNEST, SHORTEST] = [6, 4, 10];
+const ARROWS: Record<string, number[]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
+/** A point in the labels' unit, and how much of that unit a pixel of the screen is. */
+type Pointer = { at: number[]; pixel: number };
+/** A box, and the sides of it that would follow the pointer. */
+type Grip = { index: number; sides: number[] };
+
+const edges = (box: Box) => box.slice(0, 4) as number[];
 const size = (box: Box) => area(box).width * area(box).height;
 
-function upright([x0, y0, x1, y1, ...name]: Box): Box {
-  return [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1), ...name];
+function faultOf(box: Box): string | undefined {
+  if (!edges(box).every(Number.isFinite)) return "needs four numbers";
+  if (box[2] < box[0]) return "has its right before its left";
+  if (box[3] < box[1]) return "has its bottom above its top";
+}
+
+function pointerIn(frame: SVGSVGElement, { clientX, clientY }: PointerEvent): Pointer {
+  const matrix = (frame.getScreenCTM() as DOMMatrix).inverse();
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(matrix);
+  return { at: [x, y], pixel: matrix.a };
+}
+
+/** A corner before a side before an inside; then the selected box's rim, or the nearest, or the smallest box. */
+function gripAt(boxes: Box[], selected: number, { at, pixel }: Pointer): Grip | undefined {
+  const grips = boxes.flatMap((box, index) => {
+    const own = edges(box);
+    if (faultOf(box) || at.some((value, axis) => gap(value, own[axis], own[axis + 2]) > REACH * pixel))
+      return [];
+    // The middle of a small box is left for moving it.
+    const inward = (side: number) => (side < 2 ? at[side] - own[side] : own[side] - at[side - 2]);
+    const sides = ALL_SIDES.filter(
+      (side) => inward(side) < Math.min(REACH * pixel, (own[(side % 2) + 2] - own[side % 2]) / 4),
+    );
+    const distance = Math.hypot(...sides.map(inward)) / pixel - (index === selected ? REACH : 0);
+    return [{ index, sides, distance }];
+  });
+  const rims = grips.filter(({ sides }) => sides.length);
+  const inside = least(grips, ({ index }) => size(boxes[index]));
+  const rim = least(rims, ({ sides, distance }) => distance - REACH * sides.length);
+  // The middle of a box wins over the rim of a larger one that runs through it, unless that is selected.
+  const isCrossed = inside && !inside.sides.length && rim?.index !== selected;
+  const grip = isCrossed ? inside : rim;
+  return grip && { index: grip.index, sides: grip.sides.length ? grip.sides : ALL_SIDES };
+}
+
+function cursorFor(grip?: Grip): string {
+  if (!grip || grip.sides === ALL_SIDES) return grip ? "move" : "crosshair";
+  return `${[1, 3, 0, 2].map((side) => (grip.sides.includes(side) ? "wnes"[side] : "")).join("")}-resize`;
 }
 
 export function BoxesEditor({ label, setting }: EditorProps<Box[]>) {
   const { vocabulary } = setting;
-  const boxes = useSignal(label);
-  /** The boxes as a drag that is under way would leave them. */
-  const dragged = useSignal<Box[] | null>(null);
+  const list = useMemo(() => new ItemList(label), []);
   /** The type that a new box gets. */
   const type = useSignal<Name | undefined>(label[0]?.[4] ?? vocabulary[0]);
-  const [left, top, right, bottom] = bounds(setting);
-  const unit = Math.max(right - left, bottom - top) / 100;
-  const round = (value: number) => Number(value.toFixed(unit > 1 ? 0 : 4));
-  const boxOf = (...sides: number[]) =>
-    [...sides.map(round), ...(type.value === undefined ? [] : [type.value])] as Box;
+  const cursor = useSignal("crosshair");
+  const boxes = list.items.value;
+  const limits = edges(bounds(setting));
+  const extent = Math.max(limits[2] - limits[0], limits[3] - limits[1]);
+  const digits = extent > 100 ? 0 : Math.ceil(Math.log10(1000 / extent));
+  const round = (value: number, places = digits) => Number(value.toFixed(places));
+  const within = (value: number, side: number) =>
+    clamp(round(value), limits[side % 2], limits[(side % 2) + 2]);
+  const boxOf = (sides: number[]) =>
+    [...sides.map(within), ...(type.value === undefined ? [] : [type.value])] as Box;
 
-  /** The given sides of a box, or of a new one, follow the pointer. A box that ends up flat goes. */
-  function pull(event: PointerEvent, sides: number[], index = boxes.value.length): void {
-    event.stopPropagation();
-    const frame = (event.target as Element).closest("svg");
-    function place({ clientX, clientY }: PointerEvent): number[] {
-      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(frame?.getScreenCTM()?.inverse());
-      return [clamp(x, left, right), clamp(y, top, bottom)];
+  /** It keeps its size, and goes no further over the image's edge than it is. */
+  function moved(box: Box, by: number[]): Box {
+    const own = edges(box);
+    const room = (side: number) => Math[side < 2 ? "min" : "max"](0, limits[side] - own[side]);
+    const shift = by.map((step, axis) => clamp(round(step), room(axis), room(axis + 2)));
+    return [...own.map((value, side) => round(value + shift[side % 2], 10)), ...box.slice(4)] as Box;
+  }
+
+  /** A side stops short of the opposite one. */
+  function resized(box: Box, sides: number[], by: number[], pixel: number): Box {
+    const [own, result] = [edges(box), [...box] as Box];
+    for (const side of sides) {
+      const [wanted, opposite] = [own[side] + by[side % 2], own[(side + 2) % 4]];
+      const thinnest = Math.max(THINNEST * pixel, 10 ** -digits);
+      const stopped =
+        side < 2 ? Math.min(wanted, opposite - thinnest) : Math.max(wanted, opposite + thinnest);
+      result[side] = within(stopped, side);
     }
-    const from = place(event);
-    const before = boxes.value[index] ?? boxOf(...from, ...from);
-    const box: Box = [...before];
-    function move(moved: PointerEvent): void {
-      const to = place(moved);
-      for (const side of sides) box[side] = round((before[side] as number) + to[side % 2] - from[side % 2]);
-      dragged.value = boxes.value.toSpliced(index, 1, box);
+    return faultOf(result) ? box : result;
+  }
+
+  /** Nothing, if it is too small to have been meant. */
+  function drawn(from: Pointer, to: Pointer): Box | null {
+    const box = boxOf(
+      ALL_SIDES.map((side) => Math[side < 2 ? "min" : "max"](from.at[side % 2], to.at[side % 2])),
+    );
+    const sides = [area(box).width / to.pixel, area(box).height / to.pixel];
+    return Math.min(...sides) >= THINNEST && Math.max(...sides) >= SHORTEST ? box : null;
+  }
+
+  function gripOf(event: PointerEvent): Grip | undefined {
+    const pointer = pointerIn(event.currentTarget as SVGSVGElement, event);
+    return event.shiftKey ? undefined : gripAt(boxes, list.selected.value, pointer);
+  }
+
+  function hover(event: PointerEvent): void {
+    if (event.buttons) return;
+    const grip = gripOf(event);
+    list.hovered.value = grip?.index ?? -1;
+    cursor.value = cursorFor(grip);
+  }
+
+  function press(event: PointerEvent): void {
+    const frame = event.currentTarget as SVGSVGElement;
+    const [from, grip] = [pointerIn(frame, event), gripOf(event)];
+    function changed(to: Pointer): Box | null {
+      if (!grip) return drawn(from, to);
+      const [box, by] = [boxes[grip.index], to.at.map((value, axis) => value - from.at[axis])];
+      return grip.sides === ALL_SIDES ? moved(box, by) : resized(box, grip.sides, by, to.pixel);
     }
-    drag(event, move, () => {
-      boxes.value = boxes.value.toSpliced(index, 1, ...(size(box) ? [upright(box)] : []));
-      dragged.value = null;
+    function move(to: PointerEvent): void {
+      const box = changed(pointerIn(frame, to));
+      list.dragged.value = box && [boxes.toSpliced(grip?.index ?? boxes.length, 1, box), box];
+    }
+    drag(event, move, (outcome) => {
+      if (outcome === "click") list.selected.value = grip?.index ?? -1;
+      list.endDrag(outcome === "drop");
     });
   }
 
-  // Small boxes lie on top, or one inside another could not be reached.
-  const bySize = [...(dragged.value ?? boxes.value).entries()].sort(([, a], [, b]) => size(b) - size(a));
-  const shapes = bySize.map(([index, box]) => {
-    const grab = (sides: number[]) => (event: PointerEvent) => pull(event, sides, index);
+  function onKeyDown(event: KeyboardEvent): void {
+    list.onKeyDown(event);
+    const [index, direction] = [list.selected.value, ARROWS[event.key]];
+    if (index < 0 || !direction || (event.target as Element).matches("input, select")) return;
+    event.preventDefault();
+    const step = 10 ** (Number(event.shiftKey) - digits);
+    list.replace(
+      index,
+      moved(
+        boxes[index],
+        direction.map((sign) => sign * step),
+      ),
+    );
+  }
+
+  function add(): void {
+    const box = boxOf(
+      [0.4, 0.4, 0.6, 0.6].map(
+        (share, side) => limits[side % 2] * (1 - share) + limits[(side % 2) + 2] * share,
+      ),
+    );
+    list.keep([...boxes, box], box);
+  }
+
+  /** Workers' own boxes often reach over the edge a little, so only changed ones are questioned. */
+  function doubt(box: Box): string | undefined {
+    if (label.includes(box)) return;
+    if (!size(box)) return "has no area";
+    const image = imageSize(setting);
+    if (image && edges(box).some((value, side) => gap(value, 0, image[side % 2])))
+      return `reaches outside the image, which is ${image.join(" × ")}`;
+  }
+
+  const shapes = list.shown.map((box, index) => {
+    if (faultOf(box)) return null;
+    const caption = box[4] === undefined ? `${index + 1}` : `${index + 1} ${spell(box[4])}`;
     return (
-      <Outline key={index} box={box} look="box" vocabulary={vocabulary} named onPress={grab([0, 1, 2, 3])}>
-        {CORNERS.map(([x, y]) => (
-          <circle cx={Number(box[x])} cy={Number(box[y])} r={unit} onPointerDown={grab([x, y])} />
-        ))}
+      <Outline box={box} look="box" vocabulary={vocabulary} caption={caption} {...list.look(index)}>
+        <path d={[0, 2].flatMap((x) => [1, 3].map((y) => `M${box[x]} ${box[y]}h0`)).join("")} />
       </Outline>
     );
   });
-  const rows = boxes.value.map((box, index) => {
-    const set = (part: number) => (value: Name) => {
-      if (Number.isNaN(value)) return;
-      boxes.value = boxes.value.with(index, box.with(part, value) as Box);
-      type.value = boxes.value[index][4];
-    };
-    return (
-      <div>
-        {SIDES.map((side, part) => (
-          <NumberInput label={side} value={box[part] as number} onChange={set(part)} />
-        ))}
-        <TypeSelect value={box[4]} vocabulary={vocabulary} onChange={set(4)} />
-        <RemoveButton thing="this box" onClick={() => (boxes.value = boxes.value.toSpliced(index, 1))} />
-      </div>
-    );
-  });
-  const another = () => boxOf(left + 10 * unit, top + 10 * unit, left + 25 * unit, top + 25 * unit);
-  const hint = "Drag a box to move it, a corner to resize it, or empty space to draw a new one.";
   return (
-    <EditorBox hint={hint} value={boxes.value}>
-      <Frame setting={setting} onPress={(event) => pull(event, [2, 3])}>
-        {shapes}
-      </Frame>
-      <div class="aw-k-list">{rows}</div>
-      <Button onClick={() => (boxes.value = [...boxes.value, another()])}>Add a box</Button>
+    <EditorBox
+      hint="Drag to draw, move or resize. Shift+drag draws inside a box. Delete removes the selected one."
+      value={boxes}
+      fault={firstProblem("Box", boxes, faultOf)}
+      doubt={firstProblem("Box", boxes, doubt)}
+      onKeyDown={onKeyDown}
+    >
+      <div class="aw-k-drawable" style={{ cursor: cursor.value }}>
+        <Frame
+          setting={setting}
+          onPointerDown={press}
+          onPointerMove={hover}
+          onPointerLeave={() => (list.hovered.value = -1)}
+        >
+          {shapes}
+        </Frame>
+      </div>
+      <Rows list={list} noun="Box" fields={SIDES} vocabulary={vocabulary} faultOf={faultOf} />
+      <div class="aw-k-row">
+        <Button onClick={add}>Add a box</Button>
+        {vocabulary.length > 1 && <span class="aw-k-hint">New boxes:</span>}
+        {vocabulary.length > 1 && (
+          <TypeSelect
+            label="New boxes' type"
+            value={type.value}
+            vocabulary={vocabulary}
+            onChange={(name) => (type.value = name)}
+          />
+        )}
+      </div>
     </EditorBox>
   );
 }

@@ -10,7 +10,7 @@ function Boxes({ label, setting, enlarged }: DrawingProps<Box[]> & { enlarged?: 
     <Frame setting={setting}>
       {enlarged && labels.flat().map((box) => <Outline box={box} look="faint" vocabulary={vocabulary} />)}
       {label.map((box) => (
-        <Outline box={box} look="box" vocabulary={vocabulary} named={enlarged} />
+        <Outline box={box} look="box" vocabulary={vocabulary} caption={enlarged ? box[4] : undefined} />
       ))}
       {label !== answer && answer.map((box) => <Outline box={box} look="dashed" vocabulary={vocabulary} />)}
     </Frame>

@@ -31,7 +31,7 @@ export const category: Renderer<Name> = {
       other.value = "";
     }
     return (
-      <EditorBox hint="Pick the right class." value={other.value.trim() || chosen.value}>
+      <EditorBox hint="Pick the right class, or type another." value={other.value.trim() || chosen.value}>
         <Toggles options={names} vocabulary={vocabulary} on={on} onPress={choose} />
         <Input text={other} placeholder="Another class" />
       </EditorBox>

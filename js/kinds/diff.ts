@@ -10,13 +10,9 @@ const PIECES =
 /** Past this many cells, the part between the common start and end is shown as replaced whole. */
 const LARGEST_TABLE = 1_000_000;
 
-function pieces(text: string): string[] {
-  return text.match(PIECES) ?? [];
-}
-
 /** How `text` differs from `reference`, by their longest common subsequence of words. */
-export function diff(reference: string, text: string): Run[] {
-  const [before, after] = [pieces(reference), pieces(text)];
+export function diff(reference: string, text: string, pieces = PIECES): Run[] {
+  const [before, after] = [reference, text].map((whole): string[] => whole.match(pieces) ?? []);
   const [old, now] = [before, after].map((words) => words.map((word) => word.trimEnd()));
   let [start, oldEnd, nowEnd] = [0, old.length, now.length];
   while (start < oldEnd && start < nowEnd && old[start] === now[start]) start++;

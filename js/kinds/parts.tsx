@@ -1,6 +1,7 @@
 // Small pieces that several renderers use.
+import type { RenderableProps } from "preact";
 import { classColour } from "../shared/colours";
-import type { Name } from "./renderer";
+import type { Name, Setting } from "./renderer";
 
 /** Python's spelling, which is the one in the user's own tables. */
 export function spell(name: Name): string {
@@ -27,9 +28,18 @@ export const Chip = ({
 
 export const Nothing = ({ of }: { of: string }) => <i class="aw-muted">no {of}</i>;
 
-/** What the drawings' gold bar stands for. */
+/** Only the answer's drawing shows which part is gold. */
+export const goldPartsOf = <Label,>(label: Label, { answer, goldParts }: Setting<Label>) =>
+  label === answer ? goldParts : [];
+
+export const Gold = ({ children }: RenderableProps<object>) => (
+  <span class="aw-k-gold" title="This part is gold">
+    {children}
+  </span>
+);
+
 export const GoldKey = () => (
   <span class="aw-k-gold-key">
-    <span class="aw-k-gold">Gold bar</span>: this part of the answer is gold; the rest is the model's.
+    <Gold>Under a gold bar</Gold>: that part of the answer is gold; the rest is the model's.
   </span>
 );

@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { Button } from "../shared/controls";
-import { useFocusRequests } from "../shared/hooks";
-import { drag, positionUnder } from "./drag";
-import { EditorBox, RemoveButton } from "./editor-parts";
+import { passFocus, useFocusRequests } from "../shared/hooks";
+import { drag, positionNear } from "./drag";
+import { EditorBox, once, RemoveButton } from "./editor-parts";
 import { spell } from "./parts";
 import type { Name, Renderer } from "./renderer";
 
@@ -38,8 +38,8 @@ export const ranking: Renderer<Name[]> = {
     useFocusRequests(list, focus);
     const without = (name: Name) => order.value.filter((other) => other !== name);
 
-    function move(name: Name, place: number | null): void {
-      if (place === null || place < 0 || place >= order.value.length || order.value[place] === name) return;
+    function move(name: Name, place: number): void {
+      if (place < 0 || place >= order.value.length || order.value[place] === name) return;
       order.value = without(name).toSpliced(place, 0, name);
       focus.value = `[data-at="${place}"]`;
     }
@@ -47,12 +47,19 @@ export const ranking: Renderer<Name[]> = {
     const items = order.value.map((name, place) => (
       <li
         key={name}
+        ref={passFocus}
         tabIndex={0}
         data-at={place}
         onPointerDown={(event) => {
           if (event.target instanceof HTMLButtonElement) return;
-          event.currentTarget.focus();
-          drag(event, (to) => move(name, positionUnder(to, list.current)));
+          const before = order.value;
+          drag(
+            event,
+            (to) => move(name, positionNear(to, list.current)),
+            (outcome) => {
+              if (outcome === "cancel") order.value = before;
+            },
+          );
         }}
         onKeyDown={(event) => {
           const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -67,13 +74,17 @@ export const ranking: Renderer<Name[]> = {
     ));
     const unused = [...new Set([...label, ...labels.flat()])].filter((name) => !order.value.includes(name));
     return (
-      <EditorBox hint="Drag elements into order, or move one with ↑ and ↓." value={order.value}>
+      <EditorBox
+        hint="Drag elements into order, or click one and move it with ↑ and ↓."
+        value={order.value}
+        doubt={label.length && !order.value.length ? "The ranking is empty." : undefined}
+      >
         <ol ref={list} class="aw-k-ranking aw-k-sortable">
           {items}
         </ol>
         <div class="aw-k-row">
           {unused.map((name) => (
-            <Button key={name} onClick={() => (order.value = [...order.value, name])}>
+            <Button key={name} onClick={once(() => (order.value = [...order.value, name]))}>
               + {spell(name)}
             </Button>
           ))}

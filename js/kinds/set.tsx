@@ -33,7 +33,10 @@ export const set: Renderer<Name[]> = {
       chosen.value = rest.length < chosen.value.length ? rest : [...rest, name];
     }
     return (
-      <EditorBox hint="Pick every member that belongs." value={[...chosen.value, ...typed]}>
+      <EditorBox
+        hint="Click members to put them in or take them out, or type others."
+        value={[...chosen.value, ...typed]}
+      >
         <Toggles options={names} vocabulary={vocabulary} on={chosen.value} onPress={toggle} />
         <Input text={others} placeholder="Other members, with commas between" />
       </EditorBox>

@@ -1,6 +1,6 @@
 // What the spans renderer and its editor share.
 
-import { tint } from "./parts";
+import { goldPartsOf, tint } from "./parts";
 import type { DrawingProps, Name, Setting } from "./renderer";
 
 /** Offsets count code points, as Python does, so texts are handled as arrays of them. */
@@ -8,7 +8,9 @@ export type Span = [start: number, end: number, type?: Name];
 
 const LONGEST_EXCERPT = 90;
 
-export function extent({ text, labels, answer }: Setting<Span[]>): number {
+export const overlap = (a: Span, b: Span) => a[0] < b[1] && b[0] < a[1];
+
+function extent({ text, labels, answer }: Setting<Span[]>): number {
   const lastEnd = [answer, ...labels].flat().reduce((most, [, end]) => Math.max(most, end), 1);
   return text ? [...text].length : lastEnd;
 }
@@ -23,6 +25,9 @@ export function Strip({ label, setting }: DrawingProps<Span[]>) {
   });
   return (
     <div class="aw-k-strip">
+      {goldPartsOf(label, setting).map((part) => (
+        <u style={place(part)} title="This part is gold" />
+      ))}
       {setting.answer.map((span) => (
         <b style={place(span)} />
       ))}

@@ -1,115 +1,241 @@
 import { useSignal } from "@preact/signals";
-import { useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button } from "../shared/controls";
-import { drag, positionUnder } from "./drag";
-import { EditorBox, NumberInput, RemoveButton, Toggles, TypeSelect } from "./editor-parts";
-import { tint } from "./parts";
+import { clamp } from "../shared/format";
+import { useFocusRequests, useSize } from "../shared/hooks";
+import { drag, gap, least } from "./drag";
+import { EditorBox, Toggles } from "./editor-parts";
+import { firstProblem, ItemList, Rows, reveal } from "./item-list";
+import { spell, tint } from "./parts";
 import type { EditorProps, Name } from "./renderer";
-import { excerpt, extent, type Span, Strip } from "./span-parts";
+import { excerpt, overlap, type Span, Strip } from "./span-parts";
+import { type Stretch, TextLayout } from "./text-layout";
 
-const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}\p{M}]+|\s+|./gsu;
+const SCROLL_EVERY_MS = 40;
 
-type Piece = { start: number; end: number; words: string };
+const spanOf = ([start, end]: Stretch, type?: Name): Span =>
+  type === undefined ? [start, end] : [start, end, type];
+const inOrder = (spans: Span[]) => spans.toSorted((a, b) => a[0] - b[0] || b[1] - a[1]);
+const holds = (outer: Span, inner: Span) => outer[0] <= inner[0] && inner[1] <= outer[1];
+const rivals = (a: Span, b: Span) => a[2] === b[2] && overlap(a, b);
 
-/** The text in words, also cut wherever a span starts or ends. Dragging snaps to these pieces. */
-function cut(text: string, spans: Span[]): Piece[] {
-  const characters = [...text];
-  const cuts = new Set([0, ...spans.flatMap((span) => [span[0], span[1]])]);
-  let offset = 0;
-  for (const word of text.match(WORDS) ?? []) {
-    offset += [...word].length;
-    cuts.add(offset);
-  }
-  const ordered = [...cuts].filter((at) => at >= 0 && at <= characters.length).sort((a, b) => a - b);
-  return ordered
-    .slice(1)
-    .map((end, at) => ({ start: ordered[at], end, words: characters.slice(ordered[at], end).join("") }));
+/** Whether Python would make one span of the two. It keeps a typed span inside another. */
+const wouldJoin = (a: Span, b: Span) => rivals(a, b) && (a[2] === undefined || holds(a, b) === holds(b, a));
+
+function faultOf([start, end]: Span, length: number): string | undefined {
+  if (![start, end].every(Number.isInteger) || start < 0) return "needs two whole numbers, from 0";
+  if (end <= start) return end < start ? "ends before it starts" : "is empty";
+  if (end > length) return `ends after the text, which has ${length} characters`;
 }
 
-const covering = (spans: Span[], { start, end }: Piece) =>
-  spans.findLast((span) => span[0] < end && span[1] > start);
-const inOrder = (spans: Span[]) => spans.toSorted((a, b) => a[0] - b[0]);
+interface PageProps {
+  text: string;
+  layout: TextLayout;
+  list: ItemList<Span>;
+  brush?: Name;
+  vocabulary: Name[];
+}
+
+/** The spans lie over the text and not in it, so that no word moves during a drag. */
+function Page({ text, layout, list, brush, vocabulary }: PageProps) {
+  const [page, sheet] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  const size = useSize(sheet);
+  const measured = useMemo(() => new Map<string, DOMRect[]>(), size);
+  function linesOf(span: Span): DOMRect[] {
+    if (faultOf(span, layout.characters.length)) return [];
+    const key = `${span[0]} ${span[1]}`;
+    if (!measured.has(key)) measured.set(key, layout.lines([span[0], span[1]]));
+    return measured.get(key) ?? [];
+  }
+  const show = (selector: string) => reveal(page.current?.querySelector(selector), page.current, 24);
+  useLayoutEffect(() => show(".aw-k-span i"), [size[0] > 0]);
+  // The span that the pointer has just pressed is in view already, though its start may not be.
+  useLayoutEffect(() => {
+    if (!page.current?.matches(":focus")) show("[aria-current=true] i");
+  }, [list.selected.value, list.items.value]);
+
+  /** The index of the shortest span under the pointer. */
+  function spanUnder({ clientX, clientY }: MouseEvent): number {
+    const { x, y } = (layout.element.current as Element).getBoundingClientRect();
+    const isOn = (line: DOMRect) =>
+      !gap(clientX - x, line.left, line.right) && gap(clientY - y, line.top, line.bottom) < 4;
+    const under = [...list.items.value.entries()].filter(([, span]) => linesOf(span).some(isOn));
+    return least(under, ([, [start, end]]) => end - start)?.[0] ?? -1;
+  }
+
+  /** Of handles that lie on each other, the nearest is meant, or else the selected span's. */
+  function handleUnder({ clientX, clientY }: MouseEvent): [index: number, side: number] | undefined {
+    const root = page.current?.getRootNode() as Document;
+    const handles = root.elementsFromPoint(clientX, clientY).filter((each) => each.matches(".aw-k-handle"));
+    const handle = least(handles as HTMLElement[], (each) => {
+      const distance = Math.abs(each.getBoundingClientRect().x + each.offsetWidth / 2 - clientX);
+      return distance - Number(each.matches("[aria-current=true] > *"));
+    });
+    return handle && [Number(handle.dataset.span), Number(handle.dataset.side)];
+  }
+
+  function placeOf({ clientX, clientY }: MouseEvent) {
+    const { top, bottom } = (page.current as Element).getBoundingClientRect();
+    return layout.placeAt(clientX, clamp(clientY, top, bottom));
+  }
+
+  /** A new span takes the place of those of its type that it touches, and of any on the same words. */
+  function drawn(stretch: Stretch, nests: boolean): [Span[], Span] {
+    const span = spanOf(stretch, brush);
+    const goes = (other: Span) =>
+      nests ? wouldJoin(span, other) : rivals(span, other) || (holds(span, other) && holds(other, span));
+    return [inOrder([...list.items.value.filter((other) => !goes(other)), span]), span];
+  }
+
+  /** A span that is pulled into its like becomes one with it, as it would when saved. */
+  function pulled(index: number, stretch: Stretch): [Span[], Span] {
+    const span = spanOf(stretch, list.items.value[index][2]);
+    const others = list.items.value.toSpliced(index, 1);
+    const joined = others.filter((other) => wouldJoin(span, other));
+    for (const [start, end] of joined)
+      [span[0], span[1]] = [Math.min(span[0], start), Math.max(span[1], end)];
+    return [inOrder([...others.filter((other) => !joined.includes(other)), span]), span];
+  }
+
+  function press(event: PointerEvent): void {
+    const [from, handle] = [placeOf(event), handleUnder(event)];
+    let [latest, scrolling] = [event, 0];
+    function move(moved: PointerEvent): void {
+      latest = moved;
+      scrolling ||= setInterval(scroll, SCROLL_EVERY_MS);
+      if (handle) {
+        const [start, end] = list.items.value[handle[0]];
+        list.dragged.value = pulled(handle[0], layout.resized([start, end], handle[1], placeOf(moved)));
+      } else {
+        const stretch = layout.between(from, placeOf(moved));
+        list.dragged.value = stretch && drawn(stretch, moved.shiftKey);
+      }
+    }
+    function scroll(): void {
+      if (!page.current) return;
+      const { top, bottom } = page.current.getBoundingClientRect();
+      page.current.scrollBy(0, (latest.clientY - clamp(latest.clientY, top, bottom)) / 2);
+      move(latest);
+    }
+    drag(event, move, (outcome) => {
+      clearInterval(scrolling);
+      if (outcome === "click") list.selected.value = handle?.[0] ?? spanUnder(event);
+      list.endDrag(outcome === "drop");
+    });
+  }
+
+  function markWord(event: MouseEvent): void {
+    const { word, first, last } = placeOf(event);
+    if (first === last && spanUnder(event) < 0 && !handleUnder(event))
+      list.keep(...drawn(layout.words[word], false));
+  }
+
+  const marks = list.shown.map((span, index, spans) => {
+    const lines = linesOf(span);
+    if (!lines.length) return null;
+    const isInner = spans.slice(0, index).some((other) => overlap(other, span));
+    const handles = [lines[0], lines[lines.length - 1]].map(({ left, right, top, height }, side) => {
+      const isRight = layout.runsLeftwards(side ? span[1] - 1 : span[0]) === !side;
+      return (
+        <b
+          class={isRight ? "aw-k-handle aw-k-right" : "aw-k-handle"}
+          data-span={index}
+          data-side={side}
+          style={{ left: `${isRight ? right : left}px`, top: `${top}px`, height: `${height}px` }}
+        />
+      );
+    });
+    return (
+      <div
+        class={`aw-k-span ${isInner ? "aw-k-inner" : ""}`}
+        style={tint(span[2], vocabulary)}
+        {...list.look(index)}
+      >
+        {lines.map(({ x, y, width, height }, line) => (
+          <i style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` }}>
+            {line === 0 && span[2] !== undefined && vocabulary.length > 1 && <small>{spell(span[2])}</small>}
+          </i>
+        ))}
+        {handles}
+      </div>
+    );
+  });
+  return (
+    <div ref={page} class="aw-k-page aw-k-document" tabIndex={-1}>
+      <div
+        ref={sheet}
+        class={vocabulary.length > 1 ? "aw-k-sheet aw-k-typed" : "aw-k-sheet"}
+        onPointerDown={press}
+        onDblClick={markWord}
+        onPointerMove={(event) => (list.hovered.value = handleUnder(event)?.[0] ?? spanUnder(event))}
+        onPointerLeave={() => (list.hovered.value = -1)}
+      >
+        {marks}
+        <div ref={layout.element} class="aw-k-text" dir="auto">
+          {text}
+        </div>
+      </div>
+    </div>
+  );
+}
 
 export function SpansEditor({ label, setting }: EditorProps<Span[]>) {
   const { text = "", vocabulary } = setting;
-  const spans = useSignal(inOrder(label));
-  /** The spans as a drag that is under way would leave them. */
-  const dragged = useSignal<Span[] | null>(null);
+  const list = useMemo(() => new ItemList(inOrder(label)), []);
+  const layout = useMemo(() => new TextLayout(text), [text]);
+  /** The type that a new span gets. */
   const brush = useSignal<Name | undefined>(label[0]?.[2] ?? vocabulary[0]);
-  const page = useRef<HTMLDivElement>(null);
-  const characters = useMemo(() => [...text], [text]);
-  const pieces = useMemo(() => cut(text, spans.value), [text, spans.value]);
-  const spanOf = (start: number, end: number, type?: Name): Span =>
-    type === undefined ? [start, end] : [start, end, type];
-
-  function keep(changed: Span[]): void {
-    spans.value = inOrder(changed);
-    dragged.value = null;
+  const [rows, focus] = [useRef<HTMLDivElement>(null), useSignal("")];
+  useFocusRequests(rows, focus);
+  const spans = list.items.value;
+  const fault = (span: Span) => faultOf(span, text ? layout.characters.length : Infinity);
+  function doubt(span: Span): string | undefined {
+    const index = spans.findIndex((other) => other !== span && wouldJoin(span, other));
+    if (index >= 0) return `overlaps span ${index + 1}, so they would be saved as one`;
   }
-
-  /** Outside a span, draws a new one; inside, drags its nearer end. */
-  function press(event: PointerEvent): void {
-    const at = positionUnder(event, page.current);
-    if (at === null || !page.current) return;
-    const { start, end } = pieces[at];
-    const span = covering(spans.value, pieces[at]) ?? spanOf(start, end, brush.value);
-    const before = spans.value.includes(span) ? spans.value : [...spans.value, span];
-    const box = page.current.children[at].getBoundingClientRect();
-    const pressed = start + ((end - start) * (event.clientX - box.left)) / box.width;
-    const holdsStart = pressed - span[0] < span[1] - pressed;
-    const anchor =
-      pieces.find((piece) => (holdsStart ? piece.end === span[1] : piece.start === span[0])) ?? pieces[at];
-    let reached: Piece | undefined;
-    function move(moved: PointerEvent): void {
-      const under = pieces[positionUnder(moved, page.current) ?? -1];
-      if (!under || under === reached) return;
-      reached = under;
-      const resized = spanOf(Math.min(anchor.start, under.start), Math.max(anchor.end, under.end), span[2]);
-      dragged.value = before.with(before.indexOf(span), resized);
-    }
-    dragged.value = before;
-    drag(event, move, () => keep(dragged.value ?? before));
+  function add(): void {
+    const blank = spanOf([Number.NaN, Number.NaN], brush.value);
+    list.keep([...spans, blank], blank);
+    focus.value = "[aria-current=true] input";
   }
-
-  const shown = dragged.value ?? spans.value;
-  const words = pieces.map((piece, at) => {
-    const span = covering(shown, piece);
-    const ends = `${span?.[0] === piece.start ? "aw-k-opens" : ""} ${span?.[1] === piece.end ? "aw-k-closes" : ""}`;
-    const look = span && { class: `aw-k-inside ${ends}`, style: tint(span[2], vocabulary) };
-    return (
-      <span data-at={piece.words.trim() ? at : undefined} {...look}>
-        {piece.words}
-      </span>
-    );
-  });
-  const rows = spans.value.map((span, index) => {
-    const set = (part: number) => (value: Name) =>
-      (spans.value = spans.value.with(index, span.with(part, value) as Span));
-    return (
-      <div>
-        <NumberInput label="Start" value={span[0]} onChange={set(0)} />
-        <NumberInput label="End" value={span[1]} onChange={set(1)} />
-        <TypeSelect value={span[2]} vocabulary={vocabulary} onChange={set(2)} />
-        <span class="aw-k-grow">{excerpt(span, characters)}</span>
-        <RemoveButton thing="this span" onClick={() => keep(spans.value.toSpliced(index, 1))} />
-      </div>
-    );
-  });
-  const add = () => keep([...spans.value, spanOf(0, Math.min(1, extent(setting)), brush.value)]);
-  const pick = (type: Name) => (brush.value = type);
-  const hint = text
-    ? "Drag over words to mark them. Drag either end of a span to move it."
-    : "Type the offsets.";
+  const hasWords = layout.words.length > 0;
   return (
-    <EditorBox hint={hint} value={spans.value}>
+    <EditorBox
+      hint={
+        hasWords
+          ? "Drag over words to mark them, or a handle to resize. Click a span, then Delete, to remove it."
+          : "Type each span's offsets. The end is exclusive."
+      }
+      value={spans}
+      fault={firstProblem("Span", spans, fault)}
+      doubt={useMemo(() => firstProblem("Span", spans, doubt), [spans])}
+      onKeyDown={list.onKeyDown}
+    >
       {vocabulary.length > 1 && (
-        <Toggles options={vocabulary} vocabulary={vocabulary} on={[brush.value]} onPress={pick} />
+        <Toggles
+          title="New spans:"
+          options={vocabulary}
+          vocabulary={vocabulary}
+          on={[brush.value]}
+          onPress={(type) => (brush.value = type)}
+        />
       )}
-      <div ref={page} class="aw-k-text aw-k-page" dir="auto" onPointerDown={press}>
-        {text ? words : <Strip label={spans.value} setting={setting} />}
+      {hasWords ? (
+        <Page text={text} layout={layout} list={list} brush={brush.value} vocabulary={vocabulary} />
+      ) : (
+        <Strip label={spans.filter((span) => !fault(span))} setting={setting} />
+      )}
+      <div ref={rows}>
+        <Rows
+          list={list}
+          noun="Span"
+          fields={["Start", "End"]}
+          vocabulary={vocabulary}
+          faultOf={fault}
+          describe={(span) => excerpt(span, layout.characters)}
+        />
       </div>
-      <div class="aw-k-list">{rows}</div>
-      <Button onClick={add}>Add a span</Button>
+      <Button onClick={add}>Add a span by its offsets</Button>
     </EditorBox>
   );
 }

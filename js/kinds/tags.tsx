@@ -3,9 +3,9 @@ import type { ComponentChild } from "preact";
 import { useRef } from "preact/hooks";
 import { clamp } from "../shared/format";
 import { passFocus, useFocusRequests } from "../shared/hooks";
-import { drag, positionUnder } from "./drag";
+import { drag, gap, positionNear } from "./drag";
 import { EditorBox, Toggles } from "./editor-parts";
-import { tint } from "./parts";
+import { Gold, goldPartsOf, tint } from "./parts";
 import type { EditorProps, Name, Renderer, Setting } from "./renderer";
 
 const OUTSIDE = "O";
@@ -43,19 +43,27 @@ function Sentence(props: { tags: string[]; types: string[]; token(at: number): C
   });
 }
 
+/** A click may miss its word by a few pixels, but one on the blank of a line is meant for none. */
+function isBeside({ clientX, clientY }: MouseEvent, word?: Element | null): boolean {
+  const box = word?.getBoundingClientRect();
+  return !!box && Math.hypot(gap(clientX, box.left, box.right), gap(clientY, box.top, box.bottom)) < 5;
+}
+
 function Editor({ label, setting }: EditorProps<string[]>) {
   const known = [...setting.vocabulary, ...label];
   const types = typesOf(known);
   const chunked = known.some((tag) => /^[BI]-/.test(String(tag)));
   const tagged = useSignal(label);
   const brush = useSignal(types[0] ?? OUTSIDE);
+  /** The first and the last token of a drag that is under way. */
+  const swept = useSignal<number[]>([]);
   const focus = useSignal("");
   const page = useRef<HTMLDivElement>(null);
   useFocusRequests(page, focus);
 
   /** Makes one chunk of the tokens from `first` to `last`. */
-  function retag(before: string[], first: number, last: number, type: string): void {
-    tagged.value = before.map((tag, position) => {
+  function retag(first: number, last: number, type: string): void {
+    tagged.value = tagged.value.map((tag, position) => {
       if (position === last + 1) return tag.replace(/^I-/, "B-");
       if (position < first || position > last) return tag;
       return type === OUTSIDE || !chunked ? type : `${position === first ? "B" : "I"}-${type}`;
@@ -64,18 +72,19 @@ function Editor({ label, setting }: EditorProps<string[]>) {
 
   /** A lone token that has the brush's type already loses it. */
   const toggle = (at: number) =>
-    retag(tagged.value, at, at, typeOf(tagged.value[at]) === brush.value ? OUTSIDE : brush.value);
+    retag(at, at, typeOf(tagged.value[at]) === brush.value ? OUTSIDE : brush.value);
 
+  /** Tags change on release, since a new chunk's name moves the words after it from under the pointer. */
   function press(event: PointerEvent): void {
-    const anchor = positionUnder(event, page.current);
-    if (anchor === null) return;
-    const before = tagged.value;
-    let reached = anchor;
-    toggle(anchor);
-    drag(event, (moved) => {
-      const under = positionUnder(moved, page.current) ?? reached;
-      if (under !== reached) retag(before, Math.min(anchor, under), Math.max(anchor, under), brush.value);
-      reached = under;
+    const anchor = positionNear(event, page.current);
+    function move(moved: PointerEvent): void {
+      swept.value = [anchor, positionNear(moved, page.current)].sort((a, b) => a - b);
+    }
+    drag(event, move, (outcome) => {
+      if (outcome === "drop") retag(swept.value[0], swept.value[1], brush.value);
+      else if (outcome === "click" && isBeside(event, page.current?.querySelector(`[data-at="${anchor}"]`)))
+        toggle(anchor);
+      swept.value = [];
     });
   }
 
@@ -89,23 +98,32 @@ function Editor({ label, setting }: EditorProps<string[]>) {
     else if (event.shiftKey && step > 0) {
       let first = position;
       while (continues(tagged.value, first)) first--;
-      retag(tagged.value, first, next, brush.value);
+      retag(first, next, brush.value);
     }
     focus.value = `[data-at="${next}"]`;
   }
 
   const token = (at: number) => (
-    <span ref={passFocus} role="button" tabIndex={at ? -1 : 0} data-at={at} onKeyDown={key}>
+    <span
+      ref={passFocus}
+      role="button"
+      tabIndex={at ? -1 : 0}
+      data-at={at}
+      class={at >= swept.value[0] && at <= swept.value[1] ? "aw-k-swept" : undefined}
+      onKeyDown={key}
+    >
       {wordAt(setting, at)}
     </span>
   );
   const pick = (type: string) => (brush.value = type);
-  const hint = "Pick a tag, then click or drag over words. By key: arrows move, Space tags, Shift+→ extends.";
+  const hint = "Pick a tag, then click or drag over words. Keys: ← → move, Space tags, Shift+→ extends.";
   return (
     <EditorBox hint={hint} value={tagged.value}>
       <Toggles options={[...types, OUTSIDE]} vocabulary={types} on={[brush.value]} onPress={pick} />
-      <div ref={page} class="aw-k-marked aw-k-page" dir="auto" onPointerDown={press}>
-        <Sentence tags={tagged.value} types={types} token={token} />
+      <div ref={page} class="aw-k-page" style={tint(brush.value, types)}>
+        <div class="aw-k-marked aw-k-sheet" dir="auto" onPointerDown={press}>
+          <Sentence tags={tagged.value} types={types} token={token} />
+        </div>
       </div>
     </EditorBox>
   );
@@ -119,10 +137,13 @@ export const tags: Renderer<string[]> = {
   Drawing({ label, setting }) {
     function token(position: number) {
       const [own, right] = [label[position], setting.answer[position]];
-      if (own === right) return wordAt(setting, position);
+      const word = wordAt(setting, position);
+      if (goldPartsOf(label, setting).some(([start, end]) => start <= position && position < end))
+        return <Gold>{word}</Gold>;
+      if (own === right) return word;
       return (
         <span class="aw-k-differs" title={`${own}; the answer has ${right}`}>
-          {wordAt(setting, position)}
+          {word}
         </span>
       );
     }

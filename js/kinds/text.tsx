@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { diff } from "./diff";
-import { EditorBox, TextBox } from "./editor-parts";
+import { EditorBox, emptied, TextBox } from "./editor-parts";
 import { Nothing } from "./parts";
 import type { Renderer } from "./renderer";
 
@@ -39,7 +39,7 @@ export const text: Renderer<Text> = {
   Editor({ label }) {
     const typed = useSignal(label.text);
     return (
-      <EditorBox hint="Type the right text." value={typed.value}>
+      <EditorBox hint="Type the right text." value={typed.value} doubt={emptied(label.text, typed.value)}>
         <TextBox text={typed} rows={5} dir="auto" aria-label="The right text" />
         {typed.value !== label.text && <Marked text={typed.value} reference={label.text} />}
       </EditorBox>

@@ -1,8 +1,9 @@
 import { useSignal } from "@preact/signals";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { EditorBox, TextBox } from "./editor-parts";
 import type { Renderer } from "./renderer";
 import { type Branch, indented, layOut, type Tree, unmatched } from "./tree-layout";
+import { sentences, wordsDoubt } from "./tree-words";
 
 const LEVEL = 22;
 const MOST_LISTED = 4;
@@ -73,7 +74,7 @@ export const tree: Renderer<Tree> = {
     );
   },
 
-  Editor({ label, check }) {
+  Editor({ label, setting, check }) {
     const typed = useSignal(indented(label));
     const valid = useSignal(label);
     const verdict = useSignal<Error | string>("");
@@ -88,8 +89,16 @@ export const tree: Renderer<Tree> = {
       check(asked).then(report, report);
     }, [typed.value]);
     const error = verdict.value instanceof Error && verdict.value.message;
+    const right = useMemo(() => sentences(setting), []);
+    // The words are read here, since a save may come before Python's verdict. Python also takes nested lists.
+    const brackets = typed.value.trimStart().startsWith("[") ? indented(valid.value) : typed.value;
+    const doubt = wordsDoubt(brackets, right);
     return (
-      <EditorBox hint="Edit the brackets; the picture follows." value={typed.value}>
+      <EditorBox
+        hint="Edit the brackets and keep the words; the picture follows."
+        value={typed.value}
+        doubt={error ? undefined : doubt}
+      >
         <TextBox
           text={typed}
           class="aw-input aw-k-code"
@@ -98,8 +107,8 @@ export const tree: Renderer<Tree> = {
           aria-label="The right tree"
           aria-invalid={!!error}
         />
-        <div role="status" class={error ? "aw-error" : "aw-muted"}>
-          {error || verdict.value}
+        <div role="status" class={error || doubt ? "aw-error" : "aw-muted"}>
+          {error || doubt || verdict.value}
         </div>
         <div class="aw-k-scroll">
           <Picture tree={valid.value} reference={label} />

@@ -4,22 +4,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.editing import edit, save, word_at
 from tests.browser.explorer_page import ExplorerPage, place
 
 pytestmark = pytest.mark.browser
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-def edit(explorer, worker="w0"):
-    explorer.labels.filter(has_text=worker).get_by_role("button", name="Edit").click()
-    return explorer.root.get_by_role("group", name="Correction")
-
-
-def save(explorer):
-    explorer.press("Control+Enter")
-    expect(explorer.root.locator("[data-state=gold]")).to_be_visible()
-    return explorer.gold()["a"]
 
 
 def test_text_shows_differences_and_takes_a_typed_correction(lab):
@@ -67,13 +57,13 @@ def test_a_vector_is_retyped_and_an_empty_field_is_refused(lab):
     assert save(explorer) == [1.5, -7.25]
 
 
-def test_spans_count_code_points_and_are_dragged(lab):
+def test_spans_count_code_points_and_are_resized_by_their_handles(lab):
     text = "😀 Ada Lovelace met Babbage"
     explorer = ExplorerPage.of_labels(lab, "spans", [[[2, 5]], [[2, 5]], [[6, 14]]], {"text": text})
     expect(explorer.labels.first.locator("mark")).to_have_text("Ada")
-    words = edit(explorer).locator(".aw-k-page")
-    explorer.drag(place(words.get_by_text("Ada"), across=0.9), place(words.get_by_text("Lovelace")))
-    words.get_by_text("Babbage").click()
+    form = edit(explorer)
+    explorer.drag(place(form.locator(".aw-k-handle").last), word_at(form, "Lovelace"))
+    lab.page.mouse.dblclick(*word_at(form, "Babbage"))
     assert [text[start:end] for start, end in save(explorer)] == ["Ada Lovelace", "Babbage"]
 
 
