@@ -18,6 +18,7 @@ import pandas as pd
 import annowidgets as aw
 from annowidgets.analysis.cluster_quality import pair_f1
 from annowidgets.models.classes.corrections import ClassCorrections
+from annowidgets.models.core.gold_trust import GoldTrustRule
 from benchmarks.clustering import load_ner
 from benchmarks.measure import Figure
 from benchmarks.shared import CLASS_SETS, load_gold, load_table, load_yardstick
@@ -49,7 +50,10 @@ def thinned(group: str, *sizes: int) -> list[Case]:
 
 def with_gold(group: str, share: float) -> list[Case]:
     draws = [(case, case.truth.sample(frac=share, random_state=0)) for case in cases(group)]
-    return [Case(case.data, case.truth.drop(given.index), given) for case, given in draws]
+    return [
+        Case(case.data, case.truth.drop(given.index), aw.KnownGold(given, "spot_check"))
+        for case, given in draws
+    ]
 
 
 def simulated(*arguments: Any, n_seeds: int = 4, **options: Any) -> list[Case]:
@@ -171,7 +175,7 @@ ABLATIONS: list[tuple[str, dict[str, Any], Any, str, tuple[str, ...]]] = [
     ("Mixing with chance, for dissent", {"uninformative": (0.15, 0, 0.8)}, PLAIN, "log loss", CLASSES),
     ("Mixing with chance, for correlation", {"uninformative": (0.15, 0.15, 0)}, PLAIN, "log loss", CLASSES),
     ("The vote's random vote", {"blind_votes": 0}, aw.MajorityVote(), "calibration error", CLASSES),
-    ("Gold trust", {"gold_trust": None}, PLAIN, "accuracy", GOLD),
+    ("Gold trust", {"gold_trust": GoldTrustRule(wins_needed=np.inf)}, PLAIN, "accuracy", GOLD),
     ("One accuracy for many classes", {"most_full_classes": np.inf}, PLAIN, "accuracy", MANY),
     ("The crowd's confusions of many classes", {"confusion_smoothing": 1e9}, PLAIN, "accuracy", MANY),
     (

@@ -35,7 +35,10 @@ def change_with_gold(data: aw.Annotations, gold: pd.Series, without: pd.Series) 
     for seed in range(5):
         given = gold.sample(frac=0.1, random_state=seed)
         rest = gold.drop(given.index)
-        changes.append(accuracy(aw.DawidSkene().fit_predict(data, given), rest) - accuracy(without, rest))
+        changes.append(
+            accuracy(aw.DawidSkene().fit_predict(data, aw.KnownGold(given, "spot_check")), rest)
+            - accuracy(without, rest)
+        )
     return float(np.mean(changes))
 
 
@@ -43,7 +46,8 @@ def wrong_majority(seed: int) -> tuple[float, float]:
     crowd = aw.simulate.crowd("category", 400, 20, 7, skill=0.85, colluders=0.6, random_state=seed)
     given = crowd.truth.sample(10, random_state=seed)
     rest = crowd.truth.drop(given.index)
-    before, after = (accuracy(aw.DawidSkene().fit_predict(crowd.data, gold), rest) for gold in (None, given))
+    golds = None, aw.KnownGold(given, "spot_check")
+    before, after = (accuracy(aw.DawidSkene().fit_predict(crowd.data, gold), rest) for gold in golds)
     return before, after
 
 

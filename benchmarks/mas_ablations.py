@@ -21,6 +21,7 @@ import annowidgets as aw
 from annowidgets.data.gold import match_gold
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.distances.merging import Merger, vote_shares
+from annowidgets.models.core.origins import SPOT_CHECK
 from annowidgets.models.core.sums import total_of
 from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.agreement_statistics import agreement_statistics
@@ -128,7 +129,8 @@ def rank_agreement(labels: Labels, worker_error: np.ndarray) -> pd.Series:
 @cache
 def outcome(labels: Labels, trial: Trial, seed: int) -> pd.Series:
     """By task that was not given as gold; higher is better."""
-    evidence = replace(labels.evidence, to_gold=gold_distances(labels, trial, seed))
+    origins = np.full(labels.coded.layout.n_tasks, SPOT_CHECK)
+    evidence = replace(labels.evidence, to_gold=gold_distances(labels, trial, seed), origins=origins)
     total, layout, kind = total_of(evidence), evidence.layout, labels.distances.kind
     *_, fit = closed_form.fit_em(total, without_gold(labels, trial.tuning, trial.task_scale), trial.gold > 0)
     scores = closed_form.score(evidence, fit, closed_form.calibration_of(total, fit))
@@ -184,10 +186,9 @@ ABLATIONS = [
     ("Gold level", off(level_prior_labels=None), [GOLD, Trial("skills", 0.1)]),
     ("Gold weight", off(most_gold_weight=1), [GOLD, FIVE_GOLD]),
     ("Gold trust", off(overruling_share=0.0), [GOLD, FIVE_GOLD]),
-    ("Dissent in gold trust", off(dissent_prior_labels=NEVER), [GOLD, FIVE_GOLD]),
     ("Saturation", off(saturation=0), [CONFIDENCE]),
     ("Confidence line", off(line_noise=NEVER), [Trial("confidence", 0.1)]),
-    ("Chosen gold", off(chosen_gold_weight=1), [Trial("confidence", 0.1, c) for c in (True, False)]),
+    ("Clicked gold", off(clicked_gold_weight=1), [Trial("confidence", 0.1, c) for c in (True, False)]),
     ("Vote weights", {"vote_powers": (0.0, 0.0)}, [MERGES]),
     ("Each kind's own vote powers", {"vote_powers": aw.kinds.Kind.vote_powers}, [MERGES]),
     ("Merge trial", {"merge_trial": False}, [MERGES]),

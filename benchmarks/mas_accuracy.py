@@ -59,7 +59,8 @@ class Scored:
     def with_gold(self, model: aw.MAS, seed: int) -> aw.MAS:
         tasks = sorted(self.true.dropna().index.unique())
         drawn = np.random.default_rng(seed).choice(tasks, round(len(tasks) / 10), replace=False).tolist()
-        *_, last = model.iter_fit(self.data, {task: self.gold[task] for task in drawn}, previous=model)
+        gold = aw.KnownGold({task: self.gold[task] for task in drawn}, "spot_check")
+        *_, last = model.iter_fit(self.data, gold, previous=model)
         return last.snapshot()
 
 

@@ -182,7 +182,8 @@ class _GoldTasks:
             return _Entry(self._score_answers(name, model))
         if "data_" not in vars(model):
             codes = [] if lent is None else self.tasks[lent].tolist()
-            model = make_model(model).fit(self.data, Gold({code: self.scorer.gold[code] for code in codes}))
+            labels = {code: self.scorer.gold[code] for code in codes}
+            model = make_model(model).fit(self.data, Gold(labels, origins=dict.fromkeys(codes, "spot_check")))
         ours, theirs = self.data.coded, model.data_.coded
         if not (theirs.tasks.equals(ours.tasks) and np.array_equal(theirs.layout.worker, ours.layout.worker)):
             raise InputError(f"{name} was fitted to other labels. Pass it unfitted, or pass its labels_.")

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.ids import id_key, is_blank, is_missing
 from annowidgets.errors import InputError, LabelError
 from annowidgets.kinds.cells import name_key
+from annowidgets.models.core.arrays import IntArray
+from annowidgets.models.core.origins import ORIGINS, UNKNOWN
 from annowidgets.wording import counted, listed, shown, warn
-
-ORIGINS = ("spot_check", "queue", "chosen", "unknown")
 
 
 class Marked(NamedTuple):
@@ -40,6 +41,12 @@ class Gold:
 
     def origin(self, task: int) -> str:
         return self.origins.get(task, "unknown")
+
+    def origin_codes(self, n_tasks: int) -> IntArray:
+        """By task: its origin's position in `ORIGINS`."""
+        codes = np.full(n_tasks, UNKNOWN)
+        codes[list(self.origins)] = list(map(ORIGINS.index, self.origins.values()))
+        return codes
 
 
 class GoldFromFiles(dict[Any, Any]):

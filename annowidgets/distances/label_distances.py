@@ -106,7 +106,9 @@ class LabelDistances:
         to_gold = np.full(layout.n_labels, np.nan)
         for task, values in self.to_labels(whole).items():
             to_gold[layout.rows(task)] = values
-        return replace(self.derived(_without_gold), to_gold=to_gold)
+        return replace(
+            self.derived(_without_gold), to_gold=to_gold, origins=gold.origin_codes(layout.n_tasks)
+        )
 
     def rows(self, left: IntArray, right: IntArray, n_jobs: int = 1) -> FloatArray:
         """Between any two arrays of rows, whether or not they share a task."""

@@ -15,14 +15,14 @@ from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
 from annowidgets.estimators.class_estimates import estimates_of
+from annowidgets.estimators.gold_trust import class_gold_trust, with_gold_trust
 from annowidgets.estimators.settings import check_choice, check_count, check_number
 from annowidgets.models.classes.beliefs import skill_counts
 from annowidgets.models.classes.em import Iteration
 from annowidgets.models.classes.fit import ClassFit
-from annowidgets.models.classes.gold_trust import GoldSupport
 from annowidgets.models.classes.joint import ClassPosterior
 from annowidgets.models.core.arrays import FloatArray
-from annowidgets.wording import counted, listed
+from annowidgets.wording import listed
 
 
 class ConfusionEstimator(ClassEstimator):
@@ -38,22 +38,22 @@ class ConfusionEstimator(ClassEstimator):
 
     def _class_fit(self, data: Annotations, gold: Gold, items: Items, chained: bool = True) -> ClassFit:
         sequences = items.sequences if items.are_tokens else None
-        return ClassFit(
-            items.votes, items.encode(data, gold.labels)[0], self._corrections, sequences, chained
-        )
+        marks, trust = items.encode(data, gold.labels)[0], class_gold_trust(data, gold, self._corrections)
+        return ClassFit(items.votes, marks, self._corrections, sequences, chained, trust)
 
     def _run(
         self, data: Annotations, gold: Gold, fit: ClassFit, previous: Self | None, *notes: str, **more: Any
     ) -> Iterator[Step]:
         items = self._items_of(data)
         marks, classes = items.encode(data, gold.labels)
-        notes = (*_gold_notes(fit.support, items), *notes, *whole_label_notes(data, items))
+        notes = (*notes, *whole_label_notes(data, items))
 
         def snapshot(iteration: Iteration) -> "ConfusionEstimator":
             posterior = fit.posterior(iteration)
             beliefs = fit.beliefs(posterior.probability, marks, classes, items.is_binary)
             skills = skill_counts(items.votes, beliefs).skills(self._corrections)
             estimates = estimates_of(data, gold, items, beliefs, skills, **self._progress(iteration, notes))
+            estimates = with_gold_trust(estimates, fit.trust)
             warm_start = posterior if iteration.objectives else None
             return self._fitted(data, gold, estimates, beliefs_=beliefs, warm_start_=warm_start, **more)
 
@@ -244,16 +244,3 @@ class DawidSkene(ConfusionEstimator):
                 "Check its ids and classes; only 'addition' takes a table that lacks some workers."
             )
         return confusions
-
-
-def _gold_notes(support: GoldSupport, items: Items) -> tuple[str, ...]:
-    if support.trusted is not None:
-        group, rest = counted(support.trusted.sum(), "worker"), (~support.trusted).sum()
-        outcome = f"The answers now follow the {group} whom gold supports; the other {rest} count as one."
-    elif support.n_contradicted >= max(5, 0.6 * support.n_marked):
-        outcome = "No group of workers sides with gold, so the other answers still follow the crowd."
-    else:
-        return ()
-    marks = counted(support.n_marked, "gold token" if items.are_tokens else "gold task")
-    opening = f"Gold and agreement point opposite ways: the majority is wrong on {support.n_contradicted} of"
-    return (f"{opening} {marks}. {outcome}",)

@@ -16,7 +16,6 @@ from annowidgets.estimators.estimates import Estimates
 from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.models.core.sums import total_of
-from annowidgets.models.mas import closed_form
 from annowidgets.models.mas.agreement_statistics import AgreementStatistics, agreement_statistics
 from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.scores import LabelScores, Skills, pick
@@ -98,21 +97,6 @@ class DistanceEstimator(Estimator):
         more.update(distances_=inputs.distances, weights_=weights, distance_scale_=inputs.statistics.scale)
         estimates = estimates.with_partial_gold(inputs.data, inputs.gold)
         return self._fitted(inputs.data, inputs.gold, estimates, **more)
-
-
-def gold_notes(fit: closed_form.Fit) -> tuple[str, ...]:
-    """What to tell the user when gold has overruled agreement."""
-    if not (trust := fit.gold_trust) or not trust.gold_share:
-        return ()
-    found = (
-        "Gold and agreement point opposite ways: the workers who agree most are farthest from the gold."
-        if trust.sums.correlation[1] < 0
-        else "Agreement says little about who is close to the gold."
-    )
-    return (
-        f"{found} Workers are now ranked mainly by the {trust.sums.n_tasks:.0f} gold tasks. "
-        "If you marked only mistakes, mark a few random tasks too.",
-    )
 
 
 def with_convergence(estimates: Estimates, is_last: bool, converged: bool, remedy: str = "") -> Estimates:

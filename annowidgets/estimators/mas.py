@@ -16,9 +16,9 @@ from annowidgets.estimators.distance_based import (
     DistanceEstimator,
     DistanceInputs,
     distance_inputs,
-    gold_notes,
     with_convergence,
 )
+from annowidgets.estimators.gold_trust import with_gold_trust
 from annowidgets.estimators.merging import merge_answers
 from annowidgets.estimators.posterior import as_arviz, convergence_notes, diagnose
 from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
@@ -218,12 +218,10 @@ class MAS(DistanceEstimator):
         fallback: tuple[str, ...] = (),
     ) -> Self:
         evidence, solution, diagnostics = inputs.evidence, None, {}
-        calibration, notes = closed_form.calibration_of(total_of(evidence), fit), gold_notes(fit)
+        calibration = closed_form.calibration_of(total_of(evidence), fit)
         if by_pymc is None:
             scores, errors = closed_form.score(evidence, fit, calibration), closed_form.worker_errors(fit)
-            estimates = inputs.estimates(
-                scores, closed_form.worker_skills(fit), fit.loss_history, notes + fallback
-            )
+            estimates = inputs.estimates(scores, closed_form.worker_skills(fit), fit.loss_history, fallback)
             is_last = bool(fallback) or (fit.finished and self._inference(inputs) == "em")
             estimates = with_convergence(estimates, is_last, fit.converged)
         else:
@@ -231,9 +229,10 @@ class MAS(DistanceEstimator):
             scores, skills, errors = score_solution(evidence, fit, calibration, by_pymc[0], solution)
             diagnostics = diagnose(solution, inputs.data.coded) if solution.draws else {}
             unsettled = convergence_notes(solution, diagnostics)
-            notes = (notes if self.form == "free" else ()) + unsettled
-            estimates = inputs.estimates(scores, skills, solution.loss_history, notes)
+            estimates = inputs.estimates(scores, skills, solution.loss_history, unsettled)
             estimates = replace(estimates, converged=solution.converged and not unsettled)
+        if self.form == "free":
+            estimates = with_gold_trust(estimates, fit.gold_trust)
         merged = None
         if self.merge:
             merger = inputs.distances.derived(Merger.after_trial)

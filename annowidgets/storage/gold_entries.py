@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from annowidgets.data.gold import ORIGINS
 from annowidgets.errors import InputError
+from annowidgets.models.core.origins import ORIGINS
 
 FORMAT_KEY = "annowidgets_gold"
 FORMAT_VERSION = 2

@@ -27,7 +27,8 @@ class Trial:
         self.truth = self.crowd.truth[data.coded.tasks].tolist()
         self.habits = self.crowd.habits[data.coded.workers].to_numpy()
         self.n_gold = round(gold * N_TASKS)
-        known = Gold({task: self.truth[task] for task in range(N_TASKS - self.n_gold, N_TASKS)})
+        lent = range(N_TASKS - self.n_gold, N_TASKS)
+        known = Gold({task: self.truth[task] for task in lent}, origins=dict.fromkeys(lent, "spot_check"))
         self.mas = MAS(inference="em").fit(data, known)
         self.models: dict[str, Estimator] = {
             "Vote": MajorityVote().fit(data, known),

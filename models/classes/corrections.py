@@ -2,25 +2,7 @@
 
 from dataclasses import dataclass
 
-
-@dataclass(frozen=True)
-class GoldTrustThresholds:
-    """What gold must show before a minority of the workers is trusted over the majority."""
-
-    least_marks: int = 3
-    wins_per_loss: int = 2
-    """The marks that the minority must win: the least, and so many more for each that it gets wrong."""
-    least_contradicted: float = 0.15
-    """The share of the marks on which the vote is wrong."""
-    sure_share: float = 0.74
-    """A group is sure of a class that has more than this share of its votes."""
-    least_gap: float = 0.08
-    """Agreement within each group, less agreement between the two."""
-    label_share: tuple[float, float] = (0.08, 0.65)
-    """The least and the most of all labels that the trusted group gave."""
-    least_kappa: float = 0.25
-    chance_pairs: float = 15.0
-    """Imaginary pairs of trusted workers who agree only by chance."""
+from annowidgets.models.core.gold_trust import GoldTrustRule
 
 
 @dataclass(frozen=True)
@@ -32,7 +14,9 @@ class ClassCorrections:
     accuracy_prior: float = 2.0
     """Imaginary labels at the crowd's accuracy in each worker's accuracy."""
     lone_workers_decide: bool = True
-    gold_trust: GoldTrustThresholds | None = GoldTrustThresholds()
+    gold_trust: GoldTrustRule = GoldTrustRule()  # noqa: RUF009
+    least_kappa: float = 0.25
+    """The workers whom gold favours corroborate it only if their κ with each other is above this."""
 
     base_correlation: float = 0.1
     correlation_factor: float = 1.5

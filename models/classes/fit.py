@@ -12,10 +12,11 @@ from annowidgets.models.classes.corrections import ClassCorrections
 from annowidgets.models.classes.coupling import ClusterModel
 from annowidgets.models.classes.dawid_skene import ClassData, DawidSkeneEM, class_posterior, count_confusions
 from annowidgets.models.classes.em import EM, Iteration
-from annowidgets.models.classes.gold_trust import weigh_gold, with_trust
+from annowidgets.models.classes.gold_marks import with_trust
 from annowidgets.models.classes.joint import ClassPosterior, JointEM
 from annowidgets.models.classes.votes import NO_GOLD, Votes, fix_gold, lone_workers_decide, normalised
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
+from annowidgets.models.core.gold_trust import GoldTrust
 from annowidgets.models.core.sums import Sums, total_of
 
 _QUICK_CELLS = 200_000
@@ -37,12 +38,13 @@ class ClassFit:
         corrections: ClassCorrections,
         sequences: Sequences | None = None,
         chained: bool = True,
+        trust: GoldTrust | None = None,
     ) -> None:
         self.corrections, self.sequences = corrections, sequences
         # Gold of a class that nobody used says nothing about the others, so the fit leaves it open.
         gold = np.where(gold < votes.n_classes, gold, NO_GOLD)
-        self.support = weigh_gold(votes, gold, sequences is not None, corrections.gold_trust)
-        first, votes = (with_trust(votes, self.support.trusted, share) for share in (1e-3, 1.0))
+        self.trust, self.trusted = trust, trust.record < 0 if trust and trust.overturns else None
+        first, votes = (with_trust(votes, self.trusted, share) for share in (1e-3, 1.0))
         self.shortlist = self.candidates = None
         if sequences is None and many_classes.are_many(votes, corrections):
             self.shortlist = many_classes.shortlist(first, gold, corrections)
@@ -53,7 +55,7 @@ class ClassFit:
     def resumed(self, warm: ClassPosterior | None) -> ClassPosterior | None:
         """Where to go on from. A quick fit starts afresh, so that undoing a mark restores it exactly."""
         is_quick = len(self.data.votes.item) * self.data.votes.n_classes <= _QUICK_CELLS
-        if not warm or is_quick or self.shortlist or np.any(warm.trusted != self.support.trusted):
+        if not warm or is_quick or self.shortlist or np.any(warm.trusted != self.trusted):
             return None
         return replace(warm, probability=fix_gold(warm.probability.copy(order="K"), self.data.gold))
 
@@ -77,11 +79,11 @@ class ClassFit:
         if isinstance(found := iteration.expected, Sums | None):
             found = class_posterior(self.data, iteration.parameters)[0]
         found = found if isinstance(found, ClassPosterior) else ClassPosterior(found)
-        return replace(found, trusted=self.support.trusted)
+        return replace(found, trusted=self.trusted)
 
     def decide(self, posterior: FloatArray, binary: bool = False) -> tuple[FloatArray, IntArray, BoolArray]:
         """The corrected posterior, as entity or not if `binary`; each item's class; and whether it tied."""
-        if self.corrections.lone_workers_decide and self.support.trusted is None:
+        if self.corrections.lone_workers_decide and self.trusted is None:
             posterior = lone_workers_decide(posterior, self.data.votes, self.data.gold, self.data.start)
         if binary:
             posterior = np.column_stack([posterior[:, 0], posterior[:, 1:].sum(axis=1)])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annowidgets.models.core.arrays import FloatArray, IntArray
+from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.models.core.ragged import offsets, owners, ranges
 
 
@@ -68,6 +68,13 @@ class Layout:
 
     def rows(self, task: int) -> slice:
         return slice(int(self.starts[task]), int(self.starts[task + 1]))
+
+    def only(self, chosen: BoolArray) -> tuple["Layout", IntArray]:
+        """The chosen tasks alone, renumbered; and their rows here. Workers keep their codes."""
+        tasks = np.flatnonzero(chosen)
+        sizes = self.starts[tasks + 1] - self.starts[tasks]
+        rows = ranges(self.starts[tasks], sizes)
+        return Layout(owners(sizes), self.worker[rows], len(tasks), self.n_workers), rows
 
     def by_task(self, values: FloatArray) -> FloatArray:
         return np.add.reduceat(values, self.starts[:-1]) if len(values) else np.zeros(0)

@@ -9,18 +9,21 @@ so a refit reuses it and ends exactly where a cold fit would.
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.gold_trust import GoldTrust, Marks, corroboration, stand_ins, weigh_gold
 from annowidgets.models.core.sums import Total
 from annowidgets.models.mas import em
 from annowidgets.models.mas.agreement_statistics import FLOOR, AgreementStatistics
 from annowidgets.models.mas.blend import blended_error, learn_record_share
 from annowidgets.models.mas.confidence import ConfidenceLine, expected_loss, fit_confidence_line, loss_sums
 from annowidgets.models.mas.evidence import Evidence
-from annowidgets.models.mas.gold_trust import GoldSums, MASGoldTrust, compare_with_gold, estimate_gold_trust
-from annowidgets.models.mas.scores import Z_90, LabelScores, Skills, as_score
+from annowidgets.models.mas.gold_weight import gold_terms
+from annowidgets.models.mas.scores import Z_90, LabelScores, Skills, as_score, pick
 
 _MOST_ITERATIONS = 50
 _TOLERANCE = 2e-3
@@ -38,11 +41,16 @@ class Fit:
     finished: bool = False
     agreement: "Fit | None" = None
     """The fit without gold; None if this is it."""
-    gold_trust: MASGoldTrust | None = None
+    gold_trust: GoldTrust | None = None
 
     @property
     def statistics(self) -> AgreementStatistics:
         return self.parameters.statistics
+
+    @property
+    def overturning(self) -> GoldTrust | None:
+        """`gold_trust`, if gold has overturned the crowd."""
+        return self.gold_trust if self.gold_trust and self.gold_trust.overturns else None
 
     @property
     def converged(self) -> bool:
@@ -105,9 +113,8 @@ def score(part: Evidence, fit: Fit, line: ConfidenceLine, radii: em.LabelRadii |
 def worker_errors(fit: Fit, log_error: FloatArray | None = None) -> FloatArray:
     """γ, in units, for a task of typical difficulty."""
     error = np.exp(em.update(fit.parameters, fit.sums).log_variance / 2 if log_error is None else log_error)
-    if trust := fit.gold_trust:
-        by_gold = np.sqrt((trust.distances / trust.count) ** 2 + FLOOR)
-        return trust.mixed(error, by_gold / fit.statistics.stretch)
+    if trust := fit.overturning:
+        return _mixed(fit, error, np.sqrt(trust.distance**2 + FLOOR) / fit.statistics.stretch)
     return error
 
 
@@ -119,8 +126,8 @@ def worker_skills(fit: Fit, draws: FloatArray | None = None) -> Skills:
     else:
         low, middle, high = np.quantile(draws, [0.05, 0.5, 0.95], axis=0)
         error, below, above = worker_errors(fit, middle), middle - low, high - middle
-    if trust := fit.gold_trust:
-        below, above = trust.mixed(np.stack([below, above]), 1 / np.sqrt(trust.sums.count + 1))
+    if fit.overturning and fit.parameters.gold:
+        below, above = _mixed(fit, np.stack([below, above]), 1 / np.sqrt(fit.parameters.gold.count + 1))
     return skills_from(fit.statistics, error, error / np.exp(below), error * np.exp(above))
 
 
@@ -155,8 +162,17 @@ def _iterate(total: Total, fit: Fit) -> Generator[Fit, None, Fit]:
 
 
 def _with_gold(total: Total, agreement: Fit) -> Fit:
-    trust = estimate_gold_trust(total(_gold_sums, agreement), agreement.statistics)
-    parameters = replace(agreement.parameters, gold=trust.terms)
+    statistics = agreement.statistics
+    marks, errors = zip(*total(_marks, agreement), strict=True)
+    joined = reduce(add, marks)
+    trust = weigh_gold(
+        joined,
+        statistics.dissent,
+        joined.pick_to_gold,
+        lambda record: corroboration(*total(_stand_in_distances, agreement, record)),
+        statistics.tuning.gold_trust,
+    )
+    parameters = replace(agreement.parameters, gold=gold_terms(joined, np.concatenate(errors), statistics))
     return Fit(*_evaluated(total, parameters), agreement.record_share, agreement=agreement, gold_trust=trust)
 
 
@@ -167,15 +183,28 @@ def _blended_error(part: Evidence, fit: Fit, radii: em.LabelRadii | None = None)
 
 def _error_and_loss(part: Evidence, fit: Fit, error: FloatArray) -> tuple[FloatArray, FloatArray]:
     """By label, from agreement's `error`; or, where gold overrules that, from its worker's on gold tasks."""
-    trust, radius = fit.gold_trust, error
-    if trust and trust.gold_share:
-        by_gold = trust.held_out_error(part, fit.statistics)
-        error, radius = trust.mixed(error, by_gold), trust.mixed(error, by_gold / fit.statistics.stretch)
+    radius = error
+    if trust := fit.overturning:
+        by_gold = trust.held_out_distance(part.layout, fit.statistics.in_units(part.to_gold))
+        error, radius = _mixed(fit, error, by_gold), _mixed(fit, error, by_gold / fit.statistics.stretch)
     return error, expected_loss(part, fit.statistics, radius)
 
 
-def _gold_sums(part: Evidence, agreement: Fit) -> GoldSums:
-    return compare_with_gold(part.gold_part, agreement.statistics, _blended_error(part.gold_part, agreement))
+def _mixed(fit: Fit, by_agreement: FloatArray, by_gold: FloatArray) -> FloatArray:
+    share = fit.statistics.tuning.overruling_share
+    return (1 - share) * by_agreement + share * by_gold
+
+
+def _marks(part: Evidence, agreement: Fit) -> list[tuple[Marks, FloatArray]]:
+    """With agreement's error for each of their labels. It is a list, so that the partitions' are joined."""
+    marked, error = part.gold_part, _blended_error(part.gold_part, agreement)
+    to_gold = agreement.statistics.in_units(marked.to_gold)
+    return [(Marks(marked.layout, to_gold, to_gold[pick(marked.layout, error)[0]], marked.origin), error)]
+
+
+def _stand_in_distances(part: Evidence, agreement: Fit, record: FloatArray) -> FloatArray:
+    best, second, agreed = stand_ins(part.layout, _blended_error(part, agreement), record, part.has_gold)
+    return np.array([part.between(best, rows).sum() for rows in (agreed, second)])
 
 
 def _loss_sums(part: Evidence, fit: Fit) -> FloatArray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annowidgets.models.core.arrays import FloatArray
+from annowidgets.models.core.origins import CHOSEN
 from annowidgets.models.mas.agreement_statistics import AgreementStatistics
 from annowidgets.models.mas.evidence import Evidence
 from annowidgets.models.mas.scores import as_score, pick
@@ -37,9 +38,12 @@ def loss_sums(
     row, _ = pick(marked.layout, error)
     columns = np.stack([np.ones(len(row)), loss[row], marked.to_gold[row] / statistics.scale]).clip(0, 1)
     # Where workers seldom coincide, gold that equals a label was chosen among them, and flatters them.
-    chosen = marked.layout.by_task((marked.to_gold == 0) * 1.0) > 0
-    weight = statistics.tuning.chosen_gold_weight + statistics.tuning.chosen_gold_rise * statistics.identical
-    return columns * np.where(chosen, min(weight, 1), 1) @ columns.T
+    clicked = marked.layout.by_task((marked.to_gold == 0) * 1.0) > 0
+    weight = (
+        statistics.tuning.clicked_gold_weight + statistics.tuning.clicked_gold_rise * statistics.identical
+    )
+    # Tasks that someone chose are mostly mistakes, and say nothing of how often those happen.
+    return columns * np.where(clicked, min(weight, 1), 1) * (marked.origin != CHOSEN) @ columns.T
 
 
 def fit_confidence_line(products: FloatArray, statistics: AgreementStatistics) -> ConfidenceLine:

@@ -22,8 +22,8 @@ _LEAST_SCALE = 1e-3
 class GoldTerms:
     """How the labels of gold tasks enter the likelihood."""
 
-    weight: float
-    """How many ordinary labels each counts for."""
+    weights: FloatArray
+    """By origin: how many ordinary labels each counts for."""
     level: float
     """Their mean squared distance from gold."""
     count: FloatArray
@@ -122,7 +122,7 @@ def label_radii(part: Evidence, parameters: MASParameters) -> LabelRadii:
     if parameters.gold is not None:
         rows = part.gold_rows
         squared[rows] = gold_squares(part, statistics, parameters.gold)
-        count[rows], share[rows] = parameters.gold.weight * layout.vote[rows], 0
+        count[rows], share[rows] = parameters.gold.weights[part.origin[task[rows]]] * layout.vote[rows], 0
         estimated &= ~part.has_gold
         total[part.has_gold] = np.inf
 

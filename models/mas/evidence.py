@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.models.core.layout import Layout
-from annowidgets.models.core.ragged import offsets, owners, ranges
+from annowidgets.models.core.origins import UNKNOWN
+from annowidgets.models.core.ragged import offsets, ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,8 @@ class Evidence:
     """Aligned with `layout.pairs`."""
     to_gold: FloatArray
     """By label; NaN where the task has no gold."""
+    origins: IntArray | None = None
+    """By task: how it came to have gold. None leaves that unknown."""
     _scaled: dict[tuple[float, float], Scaled] = field(default_factory=dict, repr=False)
     """It does not depend on gold, so `replace(evidence, to_gold=...)` shares it."""
 
@@ -65,12 +68,20 @@ class Evidence:
 
     def only(self, chosen: BoolArray) -> "Evidence":
         """The chosen tasks alone, renumbered. Workers keep their codes."""
-        layout, tasks = self.layout, np.flatnonzero(chosen)
-        sizes = layout.starts[tasks + 1] - layout.starts[tasks]
-        rows = ranges(layout.starts[tasks], sizes)
-        part = Layout(owners(sizes), layout.worker[rows], len(tasks), layout.n_workers)
-        pairs = ranges(layout.pair_starts[tasks], np.diff(part.pair_starts))
-        return Evidence(part, self.pairs[pairs], self.to_gold[rows])
+        part, rows = self.layout.only(chosen)
+        pairs = ranges(self.layout.pair_starts[:-1][chosen], np.diff(part.pair_starts))
+        return Evidence(part, self.pairs[pairs], self.to_gold[rows], self.origin[chosen])
+
+    def between(self, rows: IntArray, others: IntArray) -> FloatArray:
+        """The distance of each row from another of the same task."""
+        layout, task = self.layout, self.layout.task[rows]
+        first, second = np.sort([rows, others], axis=0) - layout.starts[task]
+        size = layout.starts[task + 1] - layout.starts[task]
+        return self.pairs[layout.pair_starts[task] + size * first - first * (first + 3) // 2 + second - 1]
+
+    @property
+    def origin(self) -> IntArray:
+        return np.full(self.layout.n_tasks, UNKNOWN) if self.origins is None else self.origins
 
     @cached_property
     def has_gold(self) -> BoolArray:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from annowidgets.models.core.gold_trust import GoldTrustRule
+
 
 @dataclass(frozen=True)
 class MASTuning:
@@ -36,19 +38,14 @@ class MASTuning:
     prior_correlation: float = 0.7
     """The prior mean of ρ, the correlation of agreement's errors with distances from gold."""
     prior_precision: float = 3.7
-    """Just enough that no single task, whose precision stays under 2, brings ρ below the useful."""
+    """That of about three gold tasks."""
     correlation_variance: float = 0.5
     """How much tasks differ in their correlation, beyond chance."""
     most_gold_weight: float = 5
     """How many ordinary labels a gold label can count for."""
-    useful_correlation: float = 0.1
-    """Below this ρ, gold overrules agreement."""
+    gold_trust: GoldTrustRule = GoldTrustRule()  # noqa: RUF009
     overruling_share: float = 0.98
-    """How far workers' distances from gold then replace agreement, which is left to break ties."""
-    expected_labels: float = 0.5
-    """A worker's distance from gold is shrunk, by this many labels, to what their dissent suggests."""
-    dissent_prior_labels: float = 5
-    """Shrinks the slope of workers' distances from gold on their dissent."""
+    """If gold overturns the crowd: how far the records replace agreement, which is left to break ties."""
 
     saturation: float = 0.55
     """Near their ceiling distances stop growing, so a radius understates an error, by up to this share."""
@@ -58,7 +55,7 @@ class MASTuning:
     line_prior: tuple[float, float] = (0.08, 0.3)
     """The prior standard deviations of that line's intercept, around 0, and slope, around 1."""
     least_slope: float = 0.25
-    chosen_gold_weight: float = 0.15
+    clicked_gold_weight: float = 0.15
     """What gold that equals a worker's label counts for in that line, if workers never coincide."""
-    chosen_gold_rise: float = 7
+    clicked_gold_rise: float = 7
     """How fast that weight rises with the share of identical pairs."""

@@ -94,8 +94,8 @@ def test_one_mark_cannot_overrule_agreement_however_many_workers_it_has():
     opposite[layout.rows(0)] = 100 * (error.max() - error)
     total = total_of(replace(distances.evidence(Gold()), to_gold=opposite))
     *_, fit = fit_em(total, model.fit_, True)
-    assert fit.gold_trust.sums.correlation[1] < -1.9
-    assert fit.gold_trust.gold_share == 0
+    assert fit.gold_trust.n_misses == 1
+    assert not fit.gold_trust.overturns
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -77,7 +77,7 @@ def test_the_objective_never_falls(seed, chained, form):
     sequences = Sequences(chains, np.arange(len(votes.item)) % 2, word) if chained else None
     how = Clustering(None if form == "auto" else 3)
     clusters = ClusterModel(np.arange(3), *hinting_features(truth, seed), how, as_printed=form == "paper")
-    fit = ClassFit(votes, gold, replace(DEFAULTS, gold_trust=None), sequences)
+    fit = ClassFit(votes, gold, DEFAULTS, sequences)
     fit.clusters = None if form == "plain" else clusters
     *_, last = fit.em().iterate(15, 0)
     assert (fit.posterior(last).clusters is None) == (form == "plain")

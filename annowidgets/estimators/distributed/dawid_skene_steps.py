@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import Gold
+from annowidgets.data.gold import Gold, KnownGold
 from annowidgets.data.items import items_of
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Step
@@ -54,8 +54,8 @@ def dawid_skene_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step
             f"{n_classes:,} classes and {len(workers):,} workers are too many for a confusion matrix each. "
             "Use MAS(kind='category', inference='em'), or fit on frame.compute()."
         )
-    # These two corrections would choose differently in each partition.
-    corrections = replace(model._corrections, gold_trust=None, most_full_classes=np.inf)
+    # This correction would choose differently in each partition.
+    corrections = replace(model._corrections, most_full_classes=np.inf)
     parts = parts.map(_with_classes, classes.coded.distinct, gold, corrections)
     em = DawidSkeneEM(parts.map(attrgetter("fit.data")).total, corrections)
     last = em.first
@@ -76,9 +76,7 @@ def _used_classes(data: Annotations) -> pd.DataFrame:
     return pd.DataFrame({"label": data.coded.distinct})
 
 
-def _with_classes(
-    data: Annotations, classes: Any, gold: dict[str, Any], corrections: ClassCorrections
-) -> _Part:
+def _with_classes(data: Annotations, classes: Any, gold: KnownGold, corrections: ClassCorrections) -> _Part:
     key = data.kind_spec.key
     codes = {key(label): code for code, label in enumerate(classes)}
     recode = np.array([codes[key(label)] for label in data.coded.distinct])

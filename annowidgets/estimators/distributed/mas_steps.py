@@ -5,13 +5,14 @@ from operator import itemgetter
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import Gold
+from annowidgets.data.gold import Gold, KnownGold
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.distances.merging import Merger, objection_to_merging
 from annowidgets.estimators.base import Step
-from annowidgets.estimators.distance_based import DistanceInputs, gold_notes, with_convergence
+from annowidgets.estimators.distance_based import DistanceInputs, with_convergence
 from annowidgets.estimators.distributed import partitions
 from annowidgets.estimators.distributed.results import Answers, answers_of, joined
+from annowidgets.estimators.gold_trust import with_gold_trust
 from annowidgets.estimators.merging import merge_answers
 from annowidgets.kinds.registry import kind_of_metric
 from annowidgets.models.mas import closed_form
@@ -49,7 +50,7 @@ def mas_steps(model: Any, frame: Any, true_labels: Any) -> Iterator[Step]:
     yield Step("em", iteration, lambda: fitted)
 
 
-def _inputs(data: Annotations, model: Any, gold: dict[str, Any]) -> _Distances:
+def _inputs(data: Annotations, model: Any, gold: KnownGold) -> _Distances:
     distances, own = LabelDistances(data, model.distance, 1, model.cache), partitions.own_gold(data, gold)
     return distances, own, distances.evidence(own)
 
@@ -64,8 +65,8 @@ def _mas_answers(
     distances, gold, evidence = part
     inputs = DistanceInputs(distances.data, gold, distances, evidence, fit.statistics)
     scores = closed_form.score(evidence, fit, line)
-    estimates = inputs.estimates(scores, closed_form.worker_skills(fit), fit.loss_history, gold_notes(fit))
-    estimates = with_convergence(estimates, True, fit.converged)
+    estimates = inputs.estimates(scores, closed_form.worker_skills(fit), fit.loss_history)
+    estimates = with_gold_trust(with_convergence(estimates, True, fit.converged), fit.gold_trust)
     if model.merge:
         merger = Merger(distances.data.coded, distances.kind, objection)
         estimates, _ = merge_answers(merger, estimates, scores.weights, 1)

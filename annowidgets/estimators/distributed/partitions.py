@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.data.gold import Gold, match_gold
+from annowidgets.data.gold import Gold, KnownGold, match_gold
 from annowidgets.data.ids import encode_ids, id_key
 from annowidgets.errors import AnnoWarning, InputError
 from annowidgets.kinds import Kind
@@ -110,16 +110,18 @@ def read_quietly(frame: pd.DataFrame, kind: Kind | str | None) -> Annotations:
         return Annotations(frame[["task", "worker", "label"]], kind)
 
 
-def gold_by_id(true_labels: Any) -> dict[str, Any]:
-    if true_labels is not None and not isinstance(true_labels, dict | pd.Series):
+def gold_by_id(true_labels: Any) -> KnownGold:
+    """Its labels are a dict by the tasks' keys."""
+    known = true_labels if isinstance(true_labels, KnownGold) else KnownGold(true_labels, "unknown")
+    if not isinstance(labels := {} if known.labels is None else known.labels, dict | pd.Series):
         raise InputError("With a Dask DataFrame, true_labels must be a pandas Series or a dict by task.")
-    return {} if true_labels is None else {id_key(task): label for task, label in true_labels.items()}
+    return KnownGold({id_key(task): label for task, label in labels.items()}, known.origin)
 
 
-def own_gold(data: Annotations, gold: dict[str, Any]) -> Gold:
-    own = {task: label for task, label in gold.items() if data.coded.task_code(task) is not None}
+def own_gold(data: Annotations, gold: KnownGold) -> Gold:
+    own = {task: label for task, label in gold.labels.items() if data.coded.task_code(task) is not None}
     with _quietly():
-        return match_gold(data, own)
+        return match_gold(data, KnownGold(own, gold.origin))
 
 
 def warn_of_unused(gold: dict[str, Any], tasks: pd.Index) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 import pandas as pd
 
-from annowidgets.data.gold import Gold
+from annowidgets.data.gold import Gold, KnownGold
 from annowidgets.data.ids import encode_ids
 from annowidgets.errors import InputError
 from annowidgets.estimators.base import Estimator
@@ -44,11 +44,11 @@ def answers_of(fitted: Estimator, probas: pd.DataFrame | None = None) -> Answers
     return Answers(fitted.tasks_, np.bincount(layout.worker, minlength=layout.n_workers), shared, probas)
 
 
-def joined(model: Estimator, answers: list[Answers], workers: pd.Index, gold: dict[str, Any]) -> Any:
+def joined(model: Estimator, answers: list[Answers], workers: pd.Index, gold: KnownGold) -> Any:
     tasks = pd.concat([part.tasks for part in answers])
     order = np.argsort(encode_ids(tasks.index.to_series())[0])
     tasks, estimates = tasks.iloc[order], answers[0].estimates
-    partitions.warn_of_unused(gold, tasks.index)
+    partitions.warn_of_unused(gold.labels, tasks.index)
     skills = pd.Series(estimates.skill, index=workers, name="skill")
     table = skills.to_frame().assign(
         skill_low=estimates.skill_low,
