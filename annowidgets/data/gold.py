@@ -38,6 +38,8 @@ class Gold:
     marked: dict[int, Marked] = field(default_factory=dict, compare=False)
     files: tuple[Path, ...] = field(default=(), compare=False)
     """The files that it was read from or is logged to."""
+    accepted: frozenset[int] = field(default=frozenset(), compare=False)
+    """The tasks whose mark is just the answer that the model gave at the time."""
 
     def origin(self, task: int) -> str:
         return self.origins.get(task, "unknown")

@@ -151,11 +151,16 @@ class LabelDistances:
 
     def between(self, task: int, a: Any, b: Any) -> float:
         """Between two labels for this task that need not be any worker's."""
-        differ = self.kind.key(a) != self.kind.key(b)
+        return float(self.between_each([task], [a], [b])[0])
+
+    def between_each(self, tasks: Any, these: Any, those: Any) -> FloatArray:
+        """`between` for many tasks in one batch."""
+        left, key = np.arange(len(tasks)), self.kind.key
+        differ = np.array([key(a) != key(b) for a, b in zip(these, those, strict=True)])
         try:
-            return float(self._compare(object_array([a, b]), np.array([0]), np.array([int(differ)]))[0])
+            return self._compare(object_array([*these, *those]), left, left + len(left) * differ)
         except BadPairError as bad:
-            raise self._error(bad, task, "one answer", "another") from bad.__cause__
+            raise self._error(bad, tasks[bad.args[0]], "one answer", "another") from bad.__cause__
 
     def matrix(self, task: int) -> FloatArray:
         """Square, between the task's rows. No other task is computed."""

@@ -1,6 +1,6 @@
 """Answers that no single worker gave, built from all of a task's labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from annowidgets.data.coded import Coded
 from annowidgets.distances.label_distances import LabelDistances
+from annowidgets.distances.leaning import Leans
 from annowidgets.distances.spreading import job_count, spread
 from annowidgets.kinds import Ballot, Kind
 from annowidgets.models.core.arrays import FloatArray, IntArray, ObjectArray
@@ -29,6 +30,8 @@ class Merged:
     """By task: the row that its merge started from; -1 where nothing was merged."""
     shares: FloatArray
     """By row: its share of its task's vote."""
+    keep: float | None = None
+    """The share of the vote that kept a part; None for kinds without one, and in a loaded model."""
 
 
 @dataclass(eq=False)
@@ -39,18 +42,32 @@ class Merger:
     kind: Kind
     objection: str | None
     """Why merging would do harm, if it would."""
-    latest: Merged | None = None
+    latest: dict[tuple[float | None, bool], Merged] = field(default_factory=dict)
 
     @classmethod
     def after_trial(cls, distances: LabelDistances) -> Self:
         """Through `distances.derived`, the snapshots of a fit and its refits share one."""
-        return cls(distances.data.coded, distances.kind, objection_to_merging(distances))
+        if objection := objection_to_merging(distances):
+            return cls(distances.data.coded, distances.kind, objection)
+        return cls(distances.derived(Leans).labels_without_workers_leans(), distances.kind, None)
 
     def merge(
-        self, pick: IntArray, shares: FloatArray, n_jobs: int | None, previous: Merged | None
+        self,
+        pick: IntArray,
+        shares: FloatArray,
+        n_jobs: int | None,
+        previous: Merged | None,
+        keep: float | None = None,
+        is_trial: bool = False,
     ) -> Merged:
-        """Skips the tasks whose `pick` is -1. `previous` stands in until there is a `latest` merge."""
-        coded, layout, previous = self.coded, self.coded.layout, self.latest or previous
+        """Skips the tasks whose `pick` is -1. `previous` stands in until there is a `latest` merge.
+
+        Each `keep` has its own latest merge, and so have the trials that are compared with the gold.
+        """
+        coded, layout, keep = self.coded, self.coded.layout, keep or self.kind.keep_share
+        # A loaded model's answers have had their leans taken out, so they cannot stand for a merge.
+        is_alike = previous is not None and previous.keep == keep and not self.kind.leans
+        previous = self.latest.get((keep, is_trial), previous if is_alike else None)
         starts = layout.starts[:-1]
         disputed = np.minimum.reduceat(coded.label, starts) != np.maximum.reduceat(coded.label, starts)
         # A worker's repeats alone are nothing to merge.
@@ -65,12 +82,15 @@ class Merger:
             some = tasks[first : first + _TASKS_AT_ONCE * jobs]
             cast = [_ballot(coded, np.arange(*layout.starts[t : t + 2]), pick[t], shares) for t in some]
             size = max(-(-len(some) // jobs), 100)
-            batches = [([ballot for ballot, _ in cast[at : at + size]],) for at in range(0, len(some), size)]
+            batches = [
+                ([ballot._replace(keep=keep) for ballot, _ in cast[at : at + size]],)
+                for at in range(0, len(some), size)
+            ]
             labels = chain.from_iterable(spread(self.kind.merge_all, batches, jobs))
             for task, label, (ballot, rows) in zip(some, labels, cast, strict=True):
                 answer[task] = label
                 answer_row[task] = rows[ballot.labels.index(label)] if label in ballot.labels else -1
-        self.latest = merged = Merged(answer, answer_row, pick, shares)
+        self.latest[keep, is_trial] = merged = Merged(answer, answer_row, pick, shares, keep)
         return merged
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold
 from annowidgets.distances.comparing import Distance
-from annowidgets.distances.merging import Merged, Merger
+from annowidgets.distances.merging import Merged
 from annowidgets.errors import InputError, NotFittedError
 from annowidgets.estimators.base import Step
 from annowidgets.estimators.distance_based import (
@@ -19,7 +19,7 @@ from annowidgets.estimators.distance_based import (
     with_convergence,
 )
 from annowidgets.estimators.gold_trust import with_gold_trust
-from annowidgets.estimators.merging import merge_answers
+from annowidgets.estimators.merging import merge_without_leans, with_lean_advice
 from annowidgets.estimators.posterior import as_arviz, convergence_notes, diagnose
 from annowidgets.estimators.settings import check_choice, check_count, check_number, random_generator
 from annowidgets.kinds import Kind
@@ -28,6 +28,7 @@ from annowidgets.models.core.sums import total_of
 from annowidgets.models.mas import closed_form, pymc_thread
 from annowidgets.models.mas.inference import Solution, score_solution
 from annowidgets.models.mas.pymc_inputs import PyMCInputs, free_inputs, paper_inputs
+from annowidgets.models.mas.scores import LabelScores
 
 MOST_PAIRS_FOR_MAP = 100_000
 """Beyond this many pairs of labels, inference="auto" stops after EM."""
@@ -51,7 +52,7 @@ class MAS(DistanceEstimator):
         "em" is in closed form, and the others use PyMC. "auto" is "map", except that the free form stops
         after EM beyond 100,000 pairs of labels, or where PyMC cannot run.
     merge : bool, default False
-        Whether to build answers that no single worker gave.
+        Whether to build answers that no single worker gave, and to take out how the workers lean.
     random_state : int or None, default 0
         Seeds the samplers and the start of the paper's form.
     n_dims : int, default 8
@@ -233,10 +234,17 @@ class MAS(DistanceEstimator):
             estimates = replace(estimates, converged=solution.converged and not unsettled)
         if self.form == "free":
             estimates = with_gold_trust(estimates, fit.gold_trust)
-        merged = None
+        merged, distances = None, inputs.distances
+
+        def unaided() -> LabelScores:
+            return closed_form.score(distances.evidence(Gold()), fit, calibration)
+
         if self.merge:
-            merger = inputs.distances.derived(Merger.after_trial)
-            estimates, merged = merge_answers(merger, estimates, scores.weights, self.n_jobs, earlier)
+            estimates, merged = merge_without_leans(
+                distances, inputs.gold, estimates, scores.weights, unaided, self.n_jobs, earlier
+            )
+        else:
+            estimates = with_lean_advice(distances, inputs.gold, estimates, unaided)
         return self._concluded(
             inputs,
             estimates,

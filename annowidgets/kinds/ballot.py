@@ -19,6 +19,8 @@ class Ballot(NamedTuple):
         The parsed labels.
     weights : sequence of float
         Each one's share of the vote.
+    keep : float, optional
+        The share of the vote that keeps a part, if gold has shown a better one than the kind's `keep_share`.
 
     Examples
     --------
@@ -30,6 +32,7 @@ class Ballot(NamedTuple):
 
     labels: Sequence[Any]
     weights: Sequence[float]
+    keep: float | None = None
 
     def tally(self, parts: Callable[[Any], Iterable[Part]]) -> dict[Part, float]:
         """The weight behind each part of the labels; the pick's parts come first, and so win ties."""
@@ -48,7 +51,7 @@ class Ballot(NamedTuple):
         """The labels that are wanted, of which there must be one."""
         kept = [(x, weight) for x, weight in zip(self.labels, self.weights, strict=True) if wanted(x)]
         total = sum(weight for _, weight in kept)
-        return Ballot([label for label, _ in kept], [weight / total for _, weight in kept])
+        return Ballot([label for label, _ in kept], [weight / total for _, weight in kept], self.keep)
 
 
 def share_in_words(found: int, total: int, noun: str, outvoted: int = 0) -> str:

@@ -72,6 +72,15 @@ class Kind(ABC):
         The names that `distance=` accepts. The first is the default.
     vote_powers : (float, float)
         In a merge, a label's vote is its worker's reliability over its own error, each to its power.
+    keep_share : float or None
+        The share of the vote that keeps a part in a merge, if there is one. `Ballot.keep` overrides it.
+    part_noun : str
+        What such parts are called, in the plural.
+    leans : tuple of str
+        The ways in which a label can be off by some amount, each positive where the label takes in too much.
+        A kind that has any defines `measure_leans`, `without_leans` and `describe_leans`.
+    leans_are_continuous : bool
+        Whether two people hardly ever lean exactly alike, so that gold which does must be a copy.
     default_model : str
         The name of the estimator that `aw.explore` and the command line use.
     baseline_models : tuple of str
@@ -112,6 +121,10 @@ class Kind(ABC):
     name: ClassVar[str]
     metrics: ClassVar[tuple[str, ...]]
     vote_powers: ClassVar[tuple[float, float]] = (0.75, 1.0)
+    keep_share: ClassVar[float | None] = None
+    part_noun: ClassVar[str] = "parts"
+    leans: ClassVar[tuple[str, ...]] = ()
+    leans_are_continuous: ClassVar[bool] = False
 
     default_model: ClassVar[str] = "mas"
     baseline_models: ClassVar[tuple[str, ...]] = ("sad", "bau")
@@ -251,6 +264,20 @@ class Kind(ABC):
     def objection_to_merging(self, sample: Sequence[Ballot]) -> str | None:
         """A reason not to merge, judging by some tasks with equal votes; it completes "because …"."""
         return None
+
+    def measure_leans(
+        self, labels: Sequence[Any], references: Sequence[Any], sources: Sequence[Source]
+    ) -> FloatArray:
+        """A row of `leans` for each label against its reference; all NaN where they share no part."""
+        return np.full((len(labels), len(self.leans)), np.nan)
+
+    def without_leans(self, label: Any, leans: Sequence[float], source: Source) -> Any:
+        """A valid label with these amounts of `leans` taken out."""
+        return label
+
+    def describe_leans(self, leans: Sequence[float]) -> tuple[str, str]:
+        """The words that complete "the crowd …" and "412 answers …"."""
+        return "leans one way", "corrected"
 
     def contribution(self, label: Any, merged: Any) -> str:
         """In a few words, what of the merged answer this label has."""

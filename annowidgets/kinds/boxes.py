@@ -13,12 +13,14 @@ from annowidgets.kinds.cells import NUMBER, as_list, as_name, as_number, field, 
 from annowidgets.kinds.depiction import MOST_RUNS, Depiction, Frame
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
+from annowidgets.models.stats.shrinkage import trimmed_means
 from annowidgets.wording import counted
 
 _SHAPE = "a box: write [x0, y0, x1, y1], with a class after it if there is one"
 _CORNER_FIELDS = ("x0", "y0", "x1", "y1"), ("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax")
 _SIZE_FIELDS = ("x", "y", "width", "height"), ("left", "top", "width", "height"), ("x", "y", "w", "h")
 _BOX_PAIRS_AT_ONCE = 1 << 13
+_OUTWARD = (-1, -1, 1, 1)
 _SAME_OBJECT = 0.3
 """The least IoU at which two boxes are taken to show one object."""
 
@@ -38,6 +40,8 @@ class Boxes(Kind):
 
     name = "boxes"
     metrics = ("iou",)
+    keep_share, part_noun = ENOUGH_TO_MARK, "boxes"
+    leans, leans_are_continuous = ("left", "top", "right", "bottom"), True
     renderer = "boxes"
     cell_type = "structure"
     depiction_note = "The answer’s boxes are grey."
@@ -67,13 +71,55 @@ class Boxes(Kind):
         """Matches the boxes of one object, keeps objects with enough weight, and averages their corners."""
         merged = []
         for boxes, weights in _objects(ballot):
-            if sum(weights) >= ENOUGH_TO_MARK:
+            if sum(weights) >= (ballot.keep or self.keep_share):
                 corners = [
                     _weighted_mean(column, weights)
                     for column in zip(*(box[:4] for box in boxes), strict=True)
                 ]
                 merged.append([*corners, *Ballot(boxes, weights).winner(lambda box: tuple(box[4:]))])
         return ballot.labels[0] if not merged and ballot.winner(bool) else merged
+
+    def measure_leans(
+        self, labels: Sequence[Any], references: Sequence[Any], sources: Sequence[Source]
+    ) -> FloatArray:
+        """How far out each side lies, as a share of the box's own size: the median over a label's boxes."""
+        own, other = (box_arrays(list(chain.from_iterable(side)))[0] for side in (labels, references))
+        owner, sizes = owners(lengths(labels)), lengths(references)
+        match = _best_matches(own, other, offsets(sizes)[owner], sizes[owner])
+        found = np.flatnonzero((match >= 0) & (own[4] > 0))
+        own, other = own[:4, found], other[:4, match[found]]
+        outward = ((own - other) / np.tile(own[2:] - own[:2], (2, 1))).T * _OUTWARD
+        medians, _, n = trimmed_means(outward, owner[found], len(labels), 0.499)
+        return np.where(n[:, None] > 0, medians, np.nan)
+
+    def without_leans(self, label: Any, leans: Sequence[float], source: Source) -> Any:
+        """No side leaves the image, and one on its border stays there, since the object may go on beyond."""
+        limits = [_limit(source.get(name)) for name in ("width", "height")]
+        moved = [list(box) for box in label]
+        for box, new in zip(label, moved, strict=True):
+            for side, lean in enumerate(leans):
+                axis = side % 2
+                if lean and 0 < box[side] < limits[axis]:
+                    shift = _OUTWARD[side] * min(lean, 0.45) * (box[axis + 2] - box[axis])
+                    new[side] = min(max(box[side] - shift, 0), limits[axis])
+        return moved
+
+    def describe_leans(self, leans: Sequence[float]) -> tuple[str, str]:
+        left, top, right, bottom = leans
+        amounts = [
+            (left + right, "wide", "narrow"),
+            (top + bottom, "tall", "short"),
+            ((left - right) / 2, "far left", "far right"),
+            ((top - bottom) / 2, "high", "low"),
+        ]
+        largest = max(abs(amount[0]) for amount in amounts)
+        said = [
+            f"{abs(amount):.{int(largest < 0.02)}%} too {more if amount > 0 else less}"
+            for amount, more, less in amounts
+            if abs(amount) > largest / 3
+        ]
+        done = "moved" if abs(sum(leans)) < largest / 2 else "tightened" if sum(leans) > 0 else "loosened"
+        return f"draws boxes {' and '.join(said)}", done
 
     def contribution(self, label: Any, merged: Any) -> str:
         matches = _overlaps(label, merged) >= _SAME_OBJECT
@@ -144,6 +190,22 @@ def _mean_best(
 
 def _overlaps(these: list[Any], those: list[Any]) -> FloatArray:
     return iou(box_arrays(these)[0][:, :, None], box_arrays(those)[0][:, None, :])
+
+
+def _best_matches(own: FloatArray, other: FloatArray, first: IntArray, count: IntArray) -> IntArray:
+    """For each box, the one that shows its object among `count` others from `first`, or -1."""
+    match = np.full(len(count), -1)
+    cuts = np.flatnonzero(np.diff(np.cumsum(count) // _BOX_PAIRS_AT_ONCE)) + 1
+    for batch in np.split(np.arange(len(count)), cuts):
+        box, rival = np.repeat(batch, count[batch]), ranges(first[batch], count[batch])
+        overlap = iou(own[:, box], other[:, rival])
+        best = np.lexsort((-overlap, box))[np.unique(box, return_index=True)[1]]
+        match[box[best]] = np.where(overlap[best] >= _SAME_OBJECT, rival[best], -1)
+    return match
+
+
+def _limit(size: Any) -> float:
+    return float(size) if _is_number(size) and float(size) > 0 else np.inf
 
 
 def _objects(ballot: Ballot) -> Iterator[tuple[list[Any], list[float]]]:

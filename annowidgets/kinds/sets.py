@@ -25,6 +25,7 @@ class Set(Kind):
 
     name = "set"
     metrics = ("jaccard", "dice", "masi")
+    keep_share, part_noun = 0.5, "members"
     renderer = "set"
     cell_type = "structure"
     na_can_be_label = True
@@ -54,9 +55,9 @@ class Set(Kind):
         """The members that most of the weight is behind; never empty if most of it names something."""
         support = ballot.tally(lambda label: map(str, label))
         spelling = {str(member): member for label in reversed(ballot.labels) for member in label}
-        picked = set(map(str, ballot.labels[0]))
+        picked, keep = set(map(str, ballot.labels[0])), ballot.keep or self.keep_share
         members = [
-            name for name, share in support.items() if share > 0.5 + (-1e-9 if name in picked else 1e-9)
+            name for name, share in support.items() if share > keep + (-1e-9 if name in picked else 1e-9)
         ]
         if not members and ballot.winner(bool):
             members = [max(support, key=support.__getitem__)]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Any
@@ -14,6 +15,7 @@ from annowidgets.kinds.ballot import ENOUGH_TO_MARK, Ballot, share_in_words
 from annowidgets.kinds.base import Kind, Source
 from annowidgets.kinds.cells import as_list, as_name, as_number, as_unicode, field, show
 from annowidgets.kinds.depiction import Depiction, Run, shortened
+from annowidgets.kinds.span_leans import extra_words, leans_in_words, without_words, words_of
 from annowidgets.kinds.span_parts import corrected, without
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.models.core.ragged import codes, lengths, offsets, owners, ranges
@@ -37,6 +39,8 @@ class Spans(Kind):
 
     name = "spans"
     metrics = ("overlap", "exact")
+    keep_share, part_noun = ENOUGH_TO_MARK, "spans"
+    leans = ("start", "end")
     renderer = "spans"
     cell_type = "structure"
     marks_characters = True
@@ -115,7 +119,7 @@ class Spans(Kind):
         voted = [
             (share, [start, end, *suffix])
             for name, suffix in types.items()
-            for start, end, share in _vote(ballot, name)
+            for start, end, share in _vote(ballot, name, ballot.keep or self.keep_share)
         ]
         # Two types may share characters only if some worker's do; otherwise the better supported wins.
         may_overlap = any(a[1] > b[0] for label in ballot.labels for a, b in pairwise(label))
@@ -129,6 +133,22 @@ class Spans(Kind):
         if not merged and ballot.winner(bool):
             return ballot.labels[0]
         return join_overlaps(merged)
+
+    def measure_leans(
+        self, labels: Sequence[Any], references: Sequence[Any], sources: Sequence[Source]
+    ) -> FloatArray:
+        """In words, so only where the text is known."""
+        words = map(lru_cache(1)(words_of), map(_text, sources))
+        return np.array(list(map(extra_words, labels, references, words))).reshape(-1, 2)
+
+    def without_leans(self, label: Any, leans: Sequence[float], source: Source) -> Any:
+        before, after = map(round, leans)
+        if not (before or after):
+            return label
+        return join_overlaps(without_words(label, before, after, words_of(_text(source))))
+
+    def describe_leans(self, leans: Sequence[float]) -> tuple[str, str]:
+        return leans_in_words(*map(round, leans))
 
     def contribution(self, label: Any, merged: Any) -> str:
         def touching(these: Any, those: Any) -> int:
@@ -153,11 +173,15 @@ class Spans(Kind):
         return shortened([*runs, Run(text[at:])])
 
 
+def _text(source: Source) -> str:
+    return text if isinstance(text := source.get("text"), str) else ""
+
+
 def _overlap(a: Sequence[Any], b: Sequence[Any]) -> bool:
     return a[0] < b[1] and b[0] < a[1]
 
 
-def _vote(ballot: Ballot, name: str | None) -> Iterator[tuple[int, int, float]]:
+def _vote(ballot: Ballot, name: str | None, keep: float) -> Iterator[tuple[int, int, float]]:
     """Runs of characters with enough weight behind them, and the most that each has."""
     opening: dict[int, float] = defaultdict(float)
     closing: dict[int, float] = defaultdict(float)
@@ -172,10 +196,10 @@ def _vote(ballot: Ballot, name: str | None) -> Iterator[tuple[int, int, float]]:
         through = share - closing[point]
         share = through + opening[point]
         # Neighbouring spans stay two where most of those who marked them kept them apart.
-        if start is not None and (share < ENOUGH_TO_MARK or through < min(opening[point], closing[point])):
+        if start is not None and (share < keep or through < min(opening[point], closing[point])):
             yield start, point, peak
             start = None
-        if start is None and share >= ENOUGH_TO_MARK:
+        if start is None and share >= keep:
             start, peak = point, share
         peak = max(peak, share)
 

@@ -36,6 +36,7 @@ class Tags(Kind):
     name = "tags"
     metrics = ("entity_f1", "hamming")
     vote_powers = (0.6, 0.5)
+    keep_share, part_noun = ENOUGH_TO_MARK, "entities"
     default_model = "clustering"
     baseline_models = ("majority-vote", "dawid-skene")
     renderer = "tags"
@@ -92,8 +93,9 @@ class Tags(Kind):
 
     def merge(self, ballot: Ballot) -> list[str]:
         """Each token's type by weighted vote; then, among those who chose it, whether an entity opens."""
+        keep = ballot.keep or self.keep_share
         merged = [
-            column[0] if column.count(column[0]) == len(column) else _vote(column, ballot.weights)
+            column[0] if column.count(column[0]) == len(column) else _vote(column, ballot.weights, keep)
             for column in zip(*ballot.labels, strict=True)
         ]
         return repair(merged)
@@ -171,8 +173,8 @@ def spans_to_tags(
     return repair(tags)
 
 
-def _vote(tags: Sequence[str], weights: Sequence[float]) -> str:
-    against = ENOUGH_TO_MARK / (1 - ENOUGH_TO_MARK)
+def _vote(tags: Sequence[str], weights: Sequence[float], keep: float) -> str:
+    against = keep / (1 - keep)
     votes = Ballot(
         tags, [weight * (against if tag == "O" else 1) for tag, weight in zip(tags, weights, strict=True)]
     )

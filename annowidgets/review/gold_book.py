@@ -241,7 +241,11 @@ class GoldBook:
             map(operator.is_, labels.values(), self.labels.values())
         )
         if not same or origins != self.gold.origins:
-            self.gold = replace(given, labels=labels, origins=origins, marked=over(given.marked, "marked"))
+            marked, answers = over(given.marked, "marked"), self.checks
+            accepted = given.accepted.intersection(labels).difference(self.marks) | {
+                task for task, mark in self.marks.items() if mark.label == answers.get(task, {}).get("label")
+            }
+            self.gold = replace(given, labels=labels, origins=origins, marked=marked, accepted=accepted)
 
     def _after_a_skip(self, labels: dict[int, Any]) -> set[int]:
         """Skipping a drawn task is a choice too, so the spot checks drawn after it are no fair sample."""

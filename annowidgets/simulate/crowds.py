@@ -13,7 +13,7 @@ from annowidgets.simulate.entities import SpanSimulator, TagSimulator
 from annowidgets.simulate.geometry import BoxSimulator, RankingSimulator, VectorSimulator
 from annowidgets.simulate.messages import CategorySimulator, SetSimulator
 from annowidgets.simulate.parses import TreeSimulator
-from annowidgets.simulate.result import Crowd, assemble, require_counts, require_shares
+from annowidgets.simulate.result import Crowd, assemble, require_counts, require_finite, require_shares
 from annowidgets.simulate.simulator import Simulator
 from annowidgets.simulate.translations import TextSimulator
 
@@ -46,6 +46,8 @@ def crowd(
     copiers: float = 0.0,
     colluders: float = 0.0,
     blind_spots: float = 0.0,
+    lean: float = 0.0,
+    lean_spread: float = 0.0,
     random_state: int | None = 0,
     **options: Any,
 ) -> Crowd:
@@ -71,6 +73,9 @@ def crowd(
         The share who have one misunderstanding in common.
     blind_spots : float, default 0
         The share who miss one class of word (tags, spans) or of task (category).
+    lean, lean_spread : float, default 0
+        The mean and standard deviation of the workers' leans. Each side of a box lies too far out by this
+        share of its size, and a span ends too late by this many words on average. `lean` may be negative.
     random_state : int or None, default 0
         The seed.
     **options
@@ -90,6 +95,9 @@ def crowd(
     require_counts(n_tasks=n_tasks, n_workers=n_workers, labels_per_task=labels_per_task)
     require_shares(skill=skill, skill_spread=skill_spread, spammers=spammers, constant=constant)
     require_shares(copiers=copiers, colluders=colluders, blind_spots=blind_spots)
+    require_finite(lean=lean, lean_spread=lean_spread)
+    if lean_spread < 0:
+        raise InputError(f"lean_spread is a standard deviation, so it cannot be {lean_spread!r}.")
     if labels_per_task > n_workers:
         raise InputError(f"labels_per_task={labels_per_task} needs that many workers; n_workers={n_workers}.")
     task_rng, rng = np.random.default_rng(random_state).spawn(2)
@@ -112,6 +120,11 @@ def crowd(
     assigned.sort(axis=1)
     task, worker = np.repeat(np.arange(n_tasks), labels_per_task), assigned.ravel()
     labels = _answer(simulator, task, worker, habits, 1 - skills[worker] ** difficulty[task])
+    if lean or lean_spread:
+        # Its own generator leaves the rest of the crowd as it is without a lean.
+        leans = rng.spawn(1)[0].normal(lean, lean_spread, n_workers)
+        for row in np.flatnonzero(~np.isin(habits, ["spammer", "constant"])[worker]):
+            labels[row] = simulator.leaning(int(task[row]), labels[row], leans[worker[row]])
     _copy_answers(labels, assigned, source, rng)
 
     skills = np.where(source >= 0, skills[source], skills)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from itertools import accumulate
+from math import floor
 from typing import Any
 
 import numpy as np
@@ -104,3 +105,12 @@ class SpanSimulator(_EntitySimulator):
             self._ends[task] = list(accumulate(widths, initial=-1))[1:]
         ends = self._ends[task]
         return [[ends[start] - len(tokens[start]), ends[end - 1], name] for start, end, name in sorted(marks)]
+
+    def leaning(self, task: int, label: Any, lean: float) -> Any:
+        ends = self._ends[task]
+        starts = [end - len(token) for end, token in zip(ends, self.sentences[task].tokens, strict=True)]
+        marks, firsts = [], [*(starts.index(span[0]) for span in label), len(ends)]
+        for (_, end, name), first, following in zip(label, firsts, firsts[1:], strict=False):
+            stop = ends.index(end) + 1 + floor(lean + self.chance())
+            marks.append((first, min(max(stop, first + 1), following), name))
+        return self._as_label(task, marks)

@@ -1,5 +1,7 @@
 """Labels made of numbers: vectors, rankings and boxes."""
 
+from typing import Any
+
 import numpy as np
 
 from annowidgets.errors import InputError
@@ -123,3 +125,8 @@ class BoxSimulator(Simulator):
 
     def constant(self, task: IntArray) -> Labels:
         return [[[220.0, 140.0, 420.0, 340.0]] for _ in task]
+
+    def leaning(self, task: int, label: Any, lean: float) -> Any:
+        boxes = np.reshape(label, (-1, 4))
+        margin = max(lean, -0.4) * (boxes[:, 2:] - boxes[:, :2])
+        return np.clip(boxes + np.hstack([-margin, margin]), 0, self.FRAME).round(1).tolist()

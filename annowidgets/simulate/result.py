@@ -88,6 +88,12 @@ def require_shares(**shares: float) -> None:
             raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
 
 
+def require_finite(**numbers: float) -> None:
+    for name, value in numbers.items():
+        if not isinstance(value, int | float | np.number) or not np.isfinite(value):
+            raise InputError(f"{name} must be a number, not {value!r}.")
+
+
 def _ids(name: str, count: int) -> pd.Index:
     width = len(str(count))
     return pd.Index([f"{name[0]}{number:0{width}}" for number in range(1, count + 1)], name=name)

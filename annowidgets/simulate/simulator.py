@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from annowidgets.errors import InputError
 from annowidgets.kinds import Kind
 from annowidgets.models.core.arrays import FloatArray, IntArray, ObjectArray
 
@@ -54,6 +55,10 @@ class Simulator(ABC):
     def blind(self, task: IntArray, error: FloatArray, spot: int) -> Labels:
         """Honest attempts by a worker with `blind_spots[spot]`."""
         return self.honest(task, error)
+
+    def leaning(self, task: int, label: Any, lean: float) -> Any:
+        """The label as a worker with this lean gives it, for the kinds that can lean."""
+        raise InputError("lean and lean_spread apply to boxes and spans only.")
 
 
 MISS_RATE = 0.85

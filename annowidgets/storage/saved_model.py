@@ -184,6 +184,7 @@ def _put_results(archive: Archive, model: Estimator) -> None:
         "gold": [[int(task), encode(label)] for task, label in model.gold_.labels.items()],
         "unused_gold": encode(model.gold_.unused, str),
         "gold_origins": [[int(task), origin] for task, origin in model.gold_.origins.items()],
+        "gold_accepted": sorted(map(int, model.gold_.accepted)),
         "gold_marks": [
             [int(task), mark.entry, encode(mark.beneath)] for task, mark in model.gold_.marked.items()
         ],
@@ -207,7 +208,8 @@ def _get_gold(record: dict[str, Any], data: Annotations) -> Gold:
     else:
         marked = {task: Marked(None, data.gold.get(data.coded.tasks[task])) for task in labels}
     origins, files = dict(record.get("gold_origins", ())), tuple(map(Path, record.get("gold_files", ())))
-    return Gold(labels, decode(record["unused_gold"]), origins, marked, files)
+    accepted = frozenset(record.get("gold_accepted", ()))
+    return Gold(labels, decode(record["unused_gold"]), origins, marked, files, accepted)
 
 
 def _get_results(archive: Archive, model: Estimator) -> None:

@@ -23,10 +23,10 @@ def spread(frame, n_partitions=3):
         return dd.from_pandas(frame.sample(frac=1, random_state=0, ignore_index=True), n_partitions)
 
 
-def assert_same(found, local, tables=("tasks_", "workers_")):
+def assert_same(found, local, tables=("tasks_", "workers_"), more_notes=()):
     pd.testing.assert_series_equal(found.labels_, local.labels_)
     assert found.loss_history_ == pytest.approx(local.loss_history_)
-    assert found.notes_ == local.notes_
+    assert found.notes_ == [*local.notes_, *more_notes]
     for table in tables:
         pd.testing.assert_frame_equal(getattr(found, table), getattr(local, table), rtol=1e-5)
 
@@ -60,7 +60,9 @@ def test_dawid_skene_says_whether_it_converged(classes, n_iter):
 @pytest.mark.parametrize(("n_gold", "merge"), [(0, False), (8, True)])
 def test_mas_gives_the_local_results(spans, n_gold, merge):
     gold = spans.truth.head(n_gold)
-    assert_same(*(aw.MAS(merge=merge, **EM).fit(frame, gold) for frame in (spread(spans.frame), spans.frame)))
+    fits = (aw.MAS(merge=merge, **EM).fit(frame, gold) for frame in (spread(spans.frame), spans.frame))
+    note = "On Dask, merging does not correct how the workers lean; a fit on frame.compute() does."
+    assert_same(*fits, more_notes=[note] * merge)
 
 
 @pytest.mark.parametrize("make", [aw.DawidSkene, lambda: aw.MAS(**EM)])

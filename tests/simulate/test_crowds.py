@@ -102,3 +102,19 @@ def test_spans_select_the_words_that_the_tags_mark():
 def test_impossible_crowds_are_refused(options, message):
     with pytest.raises(aw.InputError, match=message):
         aw.simulate(**options)
+
+
+def test_a_lean_moves_the_same_crowds_boxes():
+    plain, loose = (aw.simulate.crowd("boxes", lean=lean) for lean in (0, 0.03))
+    before, after = (
+        np.concatenate([np.reshape(x, (-1, 4)) for x in c.frame["label"]]) for c in (plain, loose)
+    )
+    sizes = [boxes[:, 2:] - boxes[:, :2] for boxes in (before, after)]
+    assert np.median(sizes[1] / sizes[0]) == pytest.approx(1.06, abs=0.002)
+    assert loose.truth.equals(plain.truth)
+
+
+@pytest.mark.parametrize("options", [{"kind": "text", "lean": 1}, {"lean": "much"}, {"lean_spread": -1}])
+def test_leans_that_cannot_be_simulated(options):
+    with pytest.raises(aw.InputError, match="lean"):
+        aw.simulate.crowd(**{"kind": "boxes"} | options)

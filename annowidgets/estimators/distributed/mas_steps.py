@@ -1,6 +1,7 @@
 """MAS's EM over partitions: the local numerics, with only per-worker sums sent between iterations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -70,4 +71,7 @@ def _mas_answers(
     if model.merge:
         merger = Merger(distances.data.coded, distances.kind, objection)
         estimates, _ = merge_answers(merger, estimates, scores.weights, 1)
+        if not objection and (distances.kind.leans or distances.kind.keep_share):
+            note = "On Dask, merging does not correct how the workers lean; a fit on frame.compute() does."
+            estimates = replace(estimates, notes=(*estimates.notes, note))
     return answers_of(model._concluded(inputs, estimates, scores.weights))
