@@ -17,17 +17,20 @@ from annowidgets.models.stats.shrinkage import shrunk_group_means, shrunk_mean
 
 @dataclass(frozen=True)
 class LeanTuning:
-    """benchmarks/lean_ablations.py changes each in turn."""
+    """benchmarks/lean_ablations.py measures what each part gains."""
 
     level: float = 0.05
     """How often chance alone may pass for a lean."""
     trim: float = 0.2
     """The share of offsets at either end that a mean leaves out."""
     fewest_marks: int = 5
+    """Fewer say too little about their own spread."""
     most_marks: int = 100
     """More would only slow a refit."""
     origins: tuple[str, ...] = ("spot_check", "queue", "unknown")
     """The marks that teach. Those that a person chose are mostly the worst answers, and unlike the rest."""
+    checks: int = 10
+    """How many spot checks to ask for, if chosen marks suggest a lean."""
     copy_nearness: float = 0.2
     """Gold is a copy if it is this near the answer, as a share of the labels' median offset."""
     keep_shares: tuple[float, ...] = (0.15, 0.3, 0.5, 0.7)

@@ -56,8 +56,11 @@ def merge_without_leans(
     estimates, merged = merge_answers(merger, picked, weights, n_jobs, previous)
     if merger.objection or not (kind.leans or kind.keep_share):
         return estimates, merged
-    lesson, learnt = _lesson(merger, leans, gold, unaided), []
-    tasks = np.flatnonzero(~picked.is_gold)
+    n_checks = leans.tuning.checks - sum(gold.origin(task) == "spot_check" for task in gold.labels)
+    golds, tasks, learnt = [gold], np.flatnonzero(~picked.is_gold), []
+    if kind.leans and 0 < n_checks < len(tasks) and "chosen" in gold.origins.values():
+        golds.append(replace(gold, origins=dict.fromkeys(gold.labels, "spot_check")))
+    lesson, *if_all_were_fair = _lessons(merger, leans, golds, unaided)
     if lesson.keep and kind.keep_share:
         usual = estimates.answer
         estimates, merged = merge_answers(merger, picked, weights, n_jobs, previous, lesson.keep)
@@ -73,6 +76,8 @@ def merge_without_leans(
         fault, done = kind.describe_leans(lesson.leans)
         n_changed = counted((answer != estimates.answer).sum(), "answer")
         learnt.append(f"Your marks show that the crowd {fault}; {n_changed} {done}.")
+    elif if_all_were_fair and (suspected := if_all_were_fair[0].leans) and not picked.checks_wanted:
+        estimates = _asking_for_checks(estimates, kind.describe_leans(suspected)[0], n_checks)
     row = estimates.answer_row
     if lesson.leans or merger.coded is not distances.data.coded:
         row = _rows_that_gave(distances.data.coded, answer, picked.answer_row)
@@ -98,19 +103,32 @@ def with_lean_advice(
     return replace(picked, learnt=(*picked.learnt, advice))
 
 
-def _lesson(merger: Merger, leans: Leans, gold: Gold, unaided: Callable[[], LabelScores]) -> Lesson:
+def _lessons(
+    merger: Merger, leans: Leans, golds: list[Gold], unaided: Callable[[], LabelScores]
+) -> list[Lesson]:
     """Merges the gold tasks as if they had no gold, at each share of the vote, and compares."""
-    kind, layout = merger.kind, merger.coded.layout
-    if not len(tasks := leans.teaching_tasks(gold)):
-        return Lesson()
+    kind, layout, taught = merger.kind, merger.coded.layout, list(map(leans.teaching_tasks, golds))
+    if not len(every := np.concatenate(taught)):
+        return [Lesson()] * len(golds)
     scores, start = unaided(), np.full(layout.n_tasks, -1)
-    start[tasks] = pick(layout, scores.error, merger.coded.label)[0][tasks]
+    start[every] = pick(layout, scores.error, merger.coded.label)[0][every]
     shares = vote_shares(layout, scores.weights, scores.error, kind.vote_powers)
     answers = {
-        keep: _answers(merger, merger.merge(start, shares, 1, None, keep, is_trial=True), start)[tasks]
+        keep: _answers(merger, merger.merge(start, shares, 1, None, keep, is_trial=True), start)
         for keep in dict.fromkeys((kind.keep_share, *(leans.tuning.keep_shares if kind.keep_share else ())))
     }
-    return leans.lesson(gold, tasks, answers)
+    return [
+        leans.lesson(gold, tasks, {keep: own[tasks] for keep, own in answers.items()})
+        for gold, tasks in zip(golds, taught, strict=True)
+    ]
+
+
+def _asking_for_checks(estimates: Estimates, fault: str, n_checks: int) -> Estimates:
+    note = (
+        f"On the tasks that you marked, the crowd {fault}. That may hold for those tasks alone, so the other "
+        f"answers are not corrected. Make {counted(n_checks, 'spot check')} to settle it."
+    )
+    return replace(estimates, notes=(*estimates.notes, note), checks_wanted=n_checks)
 
 
 def _answers(merger: Merger, merged: Merged, picked_row: IntArray) -> ObjectArray:

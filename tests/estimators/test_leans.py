@@ -52,6 +52,18 @@ def test_twenty_marks_teach_the_lean(kind, lean, said, origin):
         assert coded.distinct[coded.label[row]] == answer if row >= 0 else answer not in coded.labels_of(task)
 
 
+def test_chosen_marks_ask_for_the_spot_checks_that_settle_a_lean(loose):
+    with aw.explore(loose.data, model=aw.MAS(inference="em", merge=True), background=False) as review:
+        for task, label in loose.truth.head(8).items():
+            review.mark_gold(task, label, origin="chosen")
+        assert review.status.learnt == ()
+        assert re.search("too wide.*Make 10 spot checks", review.status.notes[-1])
+        for task in review.spot_check(review.status.checks_wanted):
+            review.mark_gold(task, loose.truth[task])
+        assert "tightened" in review.status.learnt[-1]
+        assert (review.status.checks_wanted, review.status.notes) == (0, ())
+
+
 def test_real_boxes_that_were_loosened(shared):
     gains = [lean_ablations.unmarked_scores("boxes, loosened", "random", x) for x in ({}, {"origins": ()})]
     assert np.subtract(*gains).min() >= 0.015
