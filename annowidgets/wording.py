@@ -3,7 +3,9 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
@@ -12,6 +14,7 @@ import numpy as np
 from annowidgets.errors import AnnoWarning
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+_collected: ContextVar[list[str]] = ContextVar("warnings")
 
 
 def counted(n: Any, noun: str) -> str:
@@ -30,8 +33,20 @@ def listed(values: Iterable[Any], most: int = 12) -> str:
     return ", ".join(shown(value) for value in values[:most]) + rest
 
 
+@contextmanager
+def collect_warnings() -> Iterator[list[str]]:
+    """Lists this thread's warnings in place of issuing them. `catch_warnings` would take every thread's."""
+    token = _collected.set([])
+    try:
+        yield _collected.get()
+    finally:
+        _collected.reset(token)
+
+
 def warn(message: str) -> None:
     """Warns from the caller's own line, however deep in the package this is."""
+    if (collected := _collected.get(None)) is not None:
+        return collected.append(message)
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):

@@ -58,6 +58,10 @@ class GoldBook:
         return self.gold.labels
 
     @property
+    def own(self) -> set[str]:
+        return self._own
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._done)
 

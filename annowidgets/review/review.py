@@ -158,6 +158,16 @@ class Review:
         return self._book.marks
 
     @property
+    def own_entries(self) -> set[str]:
+        """The ids of the entries that were made in this review, and not in another notebook or earlier."""
+        return self._book.own
+
+    @property
+    def current_gold(self) -> Gold:
+        """`marks` with their origins, as the next fit gets them."""
+        return self._book.gold
+
+    @property
     def history(self) -> pd.DataFrame:
         """Every mark, unmark and undo, with who made it and when; tasks that left the data too."""
         columns = ["action", "task", "label", "token", "worker", "by", "at", "origin", "reason", "part"]

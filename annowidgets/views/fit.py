@@ -1,23 +1,34 @@
 """A fit as a whole, as the report, a model's summary and the explorer's still view open with it."""
 
-from collections.abc import Sized
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from annowidgets.estimators.base import Estimator
+from annowidgets.views.gold import count_gold
 from annowidgets.views.worker import ranked_workers
 
 
-def fit_view(model: Estimator, each_end: int | None = None, marks: Sized | None = None) -> dict[str, Any]:
+def fit_view(
+    model: Estimator,
+    each_end: int | None = None,
+    marks: Mapping[int, Any] | None = None,
+    marked: Collection[int] = (),
+) -> dict[str, Any]:
     """The headline `figures` by their captions, the model's name, `notes` and `learnt`, and its workers.
 
-    `marks` is a review's gold, which can be newer than the model's.
+    `marks` is a review's gold, which can be newer than the model's, and `marked` the tasks that it marked.
     """
     layout = model.data_.coded.layout
+    if marks is None:
+        marks, marked = model.gold_.labels, model.gold_.marked
+    gold = count_gold(model.data_.kind_spec, marks, marked)
+    further = {"partly marked": gold["partly"], "of these marked in a review": gold["marked"]}
     figures = {
         f"labels ({model.data_.kind})": f"{layout.n_labels:,}",
         "tasks": f"{layout.n_tasks:,}",
         "workers": f"{layout.n_workers:,}",
-        "tasks with gold": f"{len(model.gold_.labels if marks is None else marks):,}",
+        "tasks with gold": f"{gold['whole']:,}",
+        **{caption: f"{count:,}" for caption, count in further.items() if count},
         "mean confidence": f"{model.estimates_.confidence.mean():.0%}",
     }
     workers = ranked_workers(model, each_end)

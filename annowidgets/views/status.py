@@ -1,8 +1,11 @@
 """How a review's fit and gold stand (`Status` in js/status/records.ts)."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from annowidgets.review.review import Review
+from annowidgets.views.gold import count_gold
 
 
 def status_record(review: Review) -> dict[str, Any]:
@@ -15,9 +18,19 @@ def status_record(review: Review) -> dict[str, Any]:
         "changes": status.changes,
         "nChanged": len(status.changed_tasks),
         "notes": list(status.notes),
-        "nGold": len(review.marks),
+        "learnt": list(status.learnt),
+        "checksWanted": status.checks_wanted,
+        "gold": count_gold(review.data.kind_spec, review.marks, review.mark_entries),
         "nUnsaved": len(review.unsaved),
         "log": None if review.gold_log is None else str(review.gold_log),
+        "reopen": None if review.gold_log is None else _reopening(review.gold_log),
         "canUndo": review.can_undo,
         "canRedo": review.can_redo,
     }
+
+
+def _reopening(log: Path) -> str:
+    """The line of Python that brings the marks back in a new kernel."""
+    with suppress(OSError, ValueError):
+        log = log.relative_to(Path.cwd())
+    return f"aw.explore(..., gold_log={str(log)!r})"

@@ -11,7 +11,9 @@ import numpy as np
 import orjson
 
 from annowidgets.errors import AnnoError, InputError
+from annowidgets.review.review import Review
 from annowidgets.widgets.still import WithStill
+from annowidgets.wording import collect_warnings
 
 _ARRAY_TYPES = {"b": "uint8", "i": "int32", "u": "int32", "f": "float32"}
 
@@ -49,6 +51,15 @@ def typed_log_path(typed: str | None) -> Path | None:
     return None if typed is None else Path(typed.strip()).expanduser()
 
 
+def mark_gold(
+    review: Review, task: Any, label: Any, origin: str, overwrite: bool = False, **how: Any
+) -> None:
+    """A mark from a page. It spares someone else's by default, and a correction keeps its origin."""
+    earlier = review.mark_entries.get(review.data.coded.task_code(task))  # type: ignore[arg-type]
+    is_correction = earlier is not None and earlier.is_whole
+    review.mark_gold(task, label, origin=None if is_correction else origin, overwrite=overwrite, **how)
+
+
 @cache
 def _static(name: str) -> str:
     return (files("annowidgets") / "static" / name).read_text(encoding="utf-8")
@@ -72,9 +83,11 @@ class Widget(WithStill, anywidget.AnyWidget):
         raise InputError(f"{type(self).__name__} does not answer {name!r}.")
 
     def _answer(self, _widget: Any, message: dict[str, Any], _buffers: Any) -> None:
-        try:
-            reply = pack(self.handle(message["name"], message["payload"]))
-        except Exception as error:  # No cell would show it.
-            self.send({"reply": message["request"], "error": describe_error(error)})
-        else:
-            self.send({"reply": message["request"]}, [reply])
+        reply, buffers = {"reply": message["request"]}, []
+        # No cell would show a warning or an error.
+        with collect_warnings() as warned:
+            try:
+                buffers.append(pack(self.handle(message["name"], message["payload"])))
+            except Exception as error:
+                reply["error"] = describe_error(error)
+        self.send(reply | ({"warnings": warned} if warned else {}), buffers)

@@ -7,16 +7,20 @@ from typing import Any
 import numpy as np
 
 from annowidgets.cards import Cards
-from annowidgets.errors import InputError
+from annowidgets.errors import InputError, MarkConflictError
 from annowidgets.estimators.base import Estimator
 from annowidgets.estimators.fitted import fitted_model
+from annowidgets.models.classes.votes import NO_GOLD
 from annowidgets.review.review import Review
 from annowidgets.views.card import Cluster, Example
+from annowidgets.views.example import example as example_view
+from annowidgets.views.gold import credit
+from annowidgets.widgets.base import mark_gold
 
 CARDS_IN_OPENING = 12
 """As many as the page lays out at first."""
 MOST_WORKERS_NAMED = 12
-_REQUESTS = ("overview", "cards", "team", "members", "search", "feedback", "mark", "unmark")
+_REQUESTS = ("overview", "cards", "team", "members", "examples", "search", "feedback", "mark", "unmark")
 
 
 class CardsBackend:
@@ -45,7 +49,10 @@ class CardsBackend:
     def handle(self, name: str, payload: dict[str, Any]) -> Any:
         if name not in _REQUESTS:
             raise InputError(f"The cards do not answer {name!r}.")
-        return getattr(self, f"_{name}")(**payload)
+        try:
+            return getattr(self, f"_{name}")(**payload)
+        except MarkConflictError as conflict:
+            return credit(conflict) | {"label": self._class_in(conflict.label, payload["example"])}
 
     def opening(self) -> dict[str, Any]:
         """What the page draws before its first request, and all it has where no kernel runs."""
@@ -62,7 +69,6 @@ class CardsBackend:
             "unit": cards.unit,
             "classes": cards.classes,
             "notes": list(cards.notes),
-            "marks_whole_task": False,
             "unsaved": [self._coded.task_code(task) for task in self.review.unsaved],
             "has_all_marks": settled or self._model.gold_.labels == self.review.marks,
         }
@@ -84,7 +90,12 @@ class CardsBackend:
         return self._clusters(self.current.team)
 
     def _members(self, cluster: str, count: int) -> list[dict[str, Any]]:
-        return self._examples(self.current.members(cluster, count=count))
+        return self._described(self.current.members(cluster, count=count))
+
+    def _examples(self, ids: list[int]) -> list[dict[str, Any]]:
+        """As they stand now, in whichever cluster."""
+        judged = self.current.judged
+        return self._described(example_view(judged, row) for row in ids)
 
     def _search(self, text: str) -> list[int | None]:
         return [self._coded.worker_code(worker) for worker in self.current.search(text)]
@@ -92,29 +103,36 @@ class CardsBackend:
     def _feedback(self, worker: int) -> str:
         return self.current.feedback(self._coded.workers[worker])
 
-    def _mark(self, example: int, right: bool, label: str | None = None) -> str:
+    def _mark(self, example: int, right: bool, label: str | None = None, overwrite: bool = False) -> str:
         cards = self.current
         # The page knows a class by its text; gold must be the class itself, which may be a number.
         named = dict(zip(cards.classes, cards.judged.classes, strict=True))
         mark = cards.gold_mark(example, right, named.get(label, label) if label is not None else None)
-        self.review.mark_gold(mark.task, mark.label, token=mark.token)
+        mark_gold(self.review, mark.task, mark.label, "chosen", overwrite, token=mark.token)
         if mark.token is not None:
             return f"Marked as gold: word {mark.token + 1} of task {mark.task} is {mark.label}."
         if mark.part is not None:
             return f"Marked as gold: this one word of task {mark.task}."
         return f"Marked as gold: task {mark.task} is {mark.label}."
 
-    def _unmark(self, example: int) -> str:
+    def _unmark(self, example: int, overwrite: bool = False) -> str:
         mark = self.current.gold_mark(example, True)
-        self.review.unmark(mark.task, token=mark.token, part=mark.part)
+        self.review.unmark(mark.task, token=mark.token, part=mark.part, overwrite=overwrite)
         word = "this word of " * bool(mark.part) if mark.token is None else f"word {mark.token + 1} of "
         return f"Took the gold off {word}task {mark.task}."
+
+    def _class_in(self, gold: Any, example: int) -> str | None:
+        """What a task's gold says of an example's word, or of the task; the model may not have it yet."""
+        judged = self.current.judged
+        item = judged.votes.item[example]
+        codes, classes = judged.items.encode(judged.data, {int(judged.items.task[item]): gold})
+        return None if codes[item] == NO_GOLD else str(classes[codes[item]])
 
     def _clusters(self, clusters: Iterable[Cluster]) -> list[dict[str, Any]]:
         return [
             vars(cluster)
             | {
-                "examples": self._examples(cluster.examples),
+                "examples": self._described(cluster.examples),
                 "workers": [
                     self._coded.worker_code(worker) for worker in cluster.workers[:MOST_WORKERS_NAMED]
                 ],
@@ -122,7 +140,7 @@ class CardsBackend:
             for cluster in clusters
         ]
 
-    def _examples(self, examples: Iterable[Example]) -> list[dict[str, Any]]:
+    def _described(self, examples: Iterable[Example]) -> list[dict[str, Any]]:
         """Ids travel as text, since JavaScript rounds long numbers."""
         return [
             vars(each)

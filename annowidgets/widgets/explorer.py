@@ -9,10 +9,12 @@ import numpy as np
 import traitlets
 
 from annowidgets.data.gold import parse_gold
+from annowidgets.errors import InputError, MarkConflictError
 from annowidgets.estimators.base import Estimator
 from annowidgets.review.review import Review
 from annowidgets.views.status import status_record
-from annowidgets.widgets.base import Widget, pack, typed_log_path
+from annowidgets.views.task import TaskView
+from annowidgets.widgets.base import Widget, mark_gold, pack, typed_log_path
 from annowidgets.widgets.explorer_crowd import (
     describe_data,
     describe_overview,
@@ -21,7 +23,7 @@ from annowidgets.widgets.explorer_crowd import (
 )
 from annowidgets.widgets.explorer_list import TaskList
 from annowidgets.widgets.explorer_quality import QualityPublisher
-from annowidgets.widgets.explorer_task import describe_task, media_address
+from annowidgets.widgets.explorer_task import describe_conflict, describe_task, media_address
 from annowidgets.writers import formats_for, to_bytes
 
 _FIRST_FRAME_SECONDS = 0.05
@@ -73,6 +75,8 @@ class Explorer(Widget):
         self._answering, marks = threading.get_ident(), self._review.marks
         try:
             return answer()
+        except MarkConflictError as conflict:
+            return describe_conflict(self._review.model, payload["task"], conflict)
         finally:
             self._answering = None
             if self._review.marks is not marks and self._review.status.phase == "fitting":
@@ -189,35 +193,44 @@ class Explorer(Widget):
             self._follow_selection()
         self._on_page_step(0)
 
-    def _on_page_arrange(self, **changes: str) -> None:
+    def _on_page_leave(self, task: int) -> None:
+        """Moves on from a task that someone else has marked. Every view may ask; only the first moves."""
+        if task == self._task:
+            self._on_page_select(self._list.after(task))
+
+    def _on_page_arrange(self, **changes: Any) -> None:
         with self._drawing:
             self._list.arrange(**changes)
             self._up_to_date.clear()
-            first = self._list.order[:1].tolist()
-        if first:
-            self._on_page_select(first[0])
+            if (first := self._list.first()) is None:
+                return
+            self._list.visit(first)
+        self._on_page_select(first)
 
     def _on_page_scroll(self, start: int) -> None:
         self._list.start = start
         self._up_to_date.clear()
 
-    def _on_page_mark(self, task: int, row: int | None = None) -> None:
-        """Marks what one of the task's rows gave, or else the answer that the model put together."""
-        name, review = self._coded.tasks[task], self._review
+    def _on_page_mark(self, task: int, row: int | None = None, text: str | None = None, **how: Any) -> None:
+        """Marks what one of the task's rows gave, or else its answer, which the page shows as `text`."""
         if row is None:
-            review.mark_gold(name, review.model.estimates_.answer[task])
-            return
+            view = TaskView(self._review.model, task, self._review.marks)
+            if text not in (None, view.kind.to_text(view.answer)):
+                raise InputError("Not marked: a refit has just changed this answer. Look at it again.")
+            return self._on_page_correct(task, view.answer, **how)
         workers = self._coded.layout.worker[self._coded.layout.rows(task)]
         if np.count_nonzero(workers == workers[row]) == 1:
-            review.mark_gold(name, worker=self._coded.workers[workers[row]])
+            self._on_page_correct(task, None, worker=self._coded.workers[workers[row]], **how)
         else:
-            review.mark_gold(name, self._coded.labels_of(task)[row])
+            self._on_page_correct(task, self._coded.labels_of(task)[row], **how)
 
-    def _on_page_correct(self, task: int, label: Any) -> None:
-        self._review.mark_gold(self._coded.tasks[task], label)
+    def _on_page_correct(self, task: int, label: Any, **how: Any) -> None:
+        with self._drawing:
+            origin = self._list.origin(task)
+        mark_gold(self._review, self._coded.tasks[task], label, origin, **how)
 
-    def _on_page_unmark(self, task: int) -> None:
-        self._review.unmark(self._coded.tasks[task])
+    def _on_page_unmark(self, task: int, overwrite: bool = False) -> None:
+        self._review.unmark(self._coded.tasks[task], overwrite=overwrite)
 
     def _on_page_undo(self) -> None:
         self._show_change(self._review.undo)
@@ -252,6 +265,6 @@ class Explorer(Widget):
         return describe_overview(self._review.model, most_labels=None)
 
     def _on_page_export(self, format: str, table: str) -> dict[str, Any]:
-        content = to_bytes(self._review.model, format, table)
+        content = to_bytes(self._review.final_model(), format, table)
         suffix = next(form.suffix for form in formats_for(self._review.data.kind_spec) if form.name == format)
         return {"name": f"{table}{suffix}", "content": np.frombuffer(content, dtype=np.uint8)}

@@ -66,6 +66,5 @@ def describe_overview(model: Estimator, most_labels: int | None = MOST_LABELS_A_
 def explorer_html(review: Review) -> str:
     model, marks = review.model, review.marks
     tasks = [TaskView(model, code, marks) for code in by_confidence(model)[:TASKS_IN_STILL].tolist()]
-    return fragment(
-        "explorer.html", quality=review.quality(), tasks=tasks, **fit_view(model, WORKERS_AT_EACH_END, marks)
-    )
+    view = fit_view(model, WORKERS_AT_EACH_END, marks, review.mark_entries)
+    return fragment("explorer.html", quality=review.quality(), tasks=tasks, **view)

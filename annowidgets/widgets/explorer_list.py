@@ -24,6 +24,8 @@ class Arrangement:
     sort: str = "uncertain"
     search: str = ""
     worker: int | None = None
+    checks: int = SPOT_CHECKS
+    """How many new tasks a spot check draws."""
 
 
 class TaskList:
@@ -40,7 +42,7 @@ class TaskList:
 
     def arrange(self, **changes: Any) -> None:
         """Lists the tasks afresh."""
-        self.arrangement = replace(self.arrangement, **changes)
+        self.arrangement = replace(self.arrangement, **{"checks": SPOT_CHECKS} | changes)
         self.start, self._visited, self._reasons = 0, set(), {}
         self.order = self._fresh_order()
 
@@ -50,7 +52,10 @@ class TaskList:
             return
         fresh, position = self._fresh_order(), self.position(in_hand)
         passed = self.order[: 0 if position is None else position + 1]
-        rows = np.flatnonzero(np.isin(passed, [in_hand, *self._visited]))
+        kept = np.isin(passed, [in_hand, *self._visited])
+        if self.arrangement.mode == "queue":  # A row that someone else marked was not skipped.
+            kept |= ~np.isin(passed, self._open(passed))
+        rows = np.flatnonzero(kept)
         rest = fresh[~np.isin(fresh, passed[rows])]
         self.order = np.insert(rest, np.minimum(rows - np.arange(len(rows)), len(rest)), passed[rows])
 
@@ -72,6 +77,25 @@ class TaskList:
         position = self.position(task)
         return int(self.order[0 if position is None else np.clip(position + step, 0, len(self.order) - 1)])
 
+    def first(self) -> int | None:
+        """Where to start: in the queue or a spot check, on the first task that is still to be marked."""
+        tasks = self.order[:1] if self.arrangement.mode == "tasks" else self._open(self.order)
+        return int(tasks[0]) if len(tasks) else None
+
+    def after(self, task: int) -> int:
+        """The next task that is still to be marked, or else `task`."""
+        tasks = self._open(self.order[self.position(task) or 0 :])
+        return int(tasks[0]) if len(tasks) else task
+
+    def origin(self, task: int) -> str:
+        """How a mark on this task comes about, going by the list that the reviewer has before them."""
+        mode, position = self.arrangement.mode, self.position(task)
+        if mode == "tasks" or position is None:
+            return "chosen"
+        if mode == "spot":
+            return "spot_check"  # The review sees to those that follow a skipped one.
+        return "chosen" if len(self._open(self.order[:position])) else "queue"
+
     def window(self, model: Estimator, in_hand: int) -> dict[str, Any]:
         review, marks = self._review, self._review.marks
         self.start = max(0, min(self.start, len(self.order) - WINDOW))
@@ -90,12 +114,20 @@ class TaskList:
             for task in (TaskView(model, code, marks) for code in codes)
         ]
         place = {"start": self.start, "total": len(self.order), "position": self.position(in_hand)}
-        return vars(self.arrangement) | place | {"rows": rows}
+        left = len(self._open(self.order)) if self.arrangement.mode == "spot" else 0
+        return vars(self.arrangement) | place | {"rows": rows, "checksLeft": left}
+
+    def _open(self, tasks: IntArray) -> IntArray:
+        marks, is_whole = self._review.marks, self._review.data.kind_spec.is_whole
+        return tasks[[task not in marks or not is_whole(marks[task]) for task in tasks.tolist()]]
 
     def _fresh_order(self) -> IntArray:
         review, mode = self._review, self.arrangement.mode
         if mode == "spot":
-            return self._codes(review.spot_check(SPOT_CHECKS))
+            marks = review.mark_entries
+            made = [task for task, mark in marks.items() if mark.origin == "spot_check"]
+            drawn = self._codes(review.spot_check(self.arrangement.checks)).tolist()
+            return np.array([*dict.fromkeys(sorted(made, key=lambda task: marks[task].at) + drawn)], np.intp)
         if mode == "queue":
             queue = review.queue(QUEUE_LENGTH)
             order = self._codes(queue["task"].tolist())

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from annowidgets.data.annotations import Annotations
-from annowidgets.errors import InputError
+from annowidgets.errors import InputError, MarkConflictError
 from annowidgets.estimators.base import Estimator
 from annowidgets.kinds.base import Source
 from annowidgets.review.review import Review
+from annowidgets.views.gold import credit, mark_record
 from annowidgets.views.task import TaskView
 
 LARGEST_MEDIA_BYTES = 30_000_000
@@ -51,9 +52,17 @@ def describe_task(review: Review, model: Estimator, code: int) -> dict[str, Any]
         "goldAt": embedding.gold if task.is_gold else None,
         "goldTokens": [] if parts else [at for at, tag in enumerate(partial) if tag],
         "goldParts": parts,
+        "mark": mark_record(review, code),
         "unsaved": task.id in review.unsaved,
         "contributions": _describe_contributions(model, task.id) if is_merged else [],
     }
+
+
+def describe_conflict(model: Estimator, code: int, conflict: MarkConflictError) -> dict[str, Any]:
+    """Someone else's mark. Gold for a part is drawn within the model's answer."""
+    task = TaskView(model, code)
+    label = task.kind.completed(conflict.label, task.answer, task.source)
+    return credit(conflict) | {"drawing": task.kind.drawing(label, task.source)}
 
 
 def _describe_contributions(model: Estimator, task: Any) -> list[tuple[int | None, float, str]]:

@@ -1,5 +1,6 @@
 import "./context.css";
-import type { Example } from "./records";
+import { theirMark } from "../status/question";
+import type { Conflict, Example } from "./records";
 
 export type Context = Pick<Example, "before" | "word" | "after">;
 
@@ -11,6 +12,18 @@ export const InContext = ({ context: { before, word, after }, unit }: { context:
     {after}
   </span>
 );
+
+export function aboutTheirMark(mark: Conflict, example: Example, unit: string, unmarks: boolean) {
+  const drawn = [
+    <InContext context={example} unit={unit} />,
+    mark.label !== null && (
+      <span>
+        Their gold: <b>{mark.label}</b>
+      </span>
+    ),
+  ];
+  return theirMark(mark, `${unit === "token" ? "this word of " : ""}task ${example.task}`, drawn, unmarks);
+}
 
 export const FeatureChips = ({ features }: { features: string[] }) => (
   <div class="aw-c-features">

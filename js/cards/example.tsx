@@ -1,5 +1,6 @@
 // One label in its context, with the buttons that turn it into gold.
 import { useComputed, useSignal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
 import { Button, Select, titled } from "../shared/controls";
 import { percent } from "../shared/format";
 import { passFocus, takeFocus } from "../shared/hooks";
@@ -26,10 +27,12 @@ function ClassChooser({ state, example }: ExampleProps) {
     classes.length > MOST_CLASS_BUTTONS
       ? [
           <Select label="Class" options={titled(classes)} value={picked} />,
-          <Button onClick={() => choose(picked.value)}>Mark</Button>,
+          <Button once onClick={() => choose(picked.value)}>
+            Mark
+          </Button>,
         ]
       : classes.map((name) => (
-          <Button key={name} class={name === inferred ? "aw-primary" : ""} onClick={() => choose(name)}>
+          <Button once key={name} class={name === inferred ? "aw-primary" : ""} onClick={() => choose(name)}>
             {name}
           </Button>
         ));
@@ -43,7 +46,7 @@ function ClassChooser({ state, example }: ExampleProps) {
     >
       It should be
       {choices}
-      <Button class="aw-quiet" onClick={cancel}>
+      <Button once class="aw-quiet" onClick={cancel}>
         Cancel
       </Button>
     </div>
@@ -66,6 +69,7 @@ function Verdict({ state, example }: ExampleProps) {
     const meaning = `The worker was ${word.toLowerCase()}`;
     return (
       <Button
+        once
         key={word}
         aria-label={meaning}
         title={`${meaning}: mark that as gold`}
@@ -75,27 +79,27 @@ function Verdict({ state, example }: ExampleProps) {
       </Button>
     );
   });
-  const { is_gold } = example;
-  // Where a mark on another word made this one gold, it must stay open to correction.
-  const isOpen = !is_gold || state.overview.peek().marks_whole_task;
+  if (!example.is_gold) return buttons;
   return (
     <>
-      {is_gold && (
-        <span class={`aw-badge ${isUnsaved ? "aw-c-warning" : "aw-c-gold"}`}>
-          {isUnsaved ? "not saved" : "★ gold"}
-        </span>
-      )}
-      {is_gold && (
-        <Button class="aw-quiet" onClick={() => state.decide(example)}>
-          Unmark
-        </Button>
-      )}
-      {isOpen && buttons}
+      <span class={`aw-badge ${isUnsaved ? "aw-c-warning" : "aw-c-gold"}`}>
+        {isUnsaved ? "not saved" : "★ gold"}
+      </span>
+      <Button once class="aw-quiet" onClick={() => state.decide(example)}>
+        Unmark
+      </Button>
     </>
   );
 }
 
-export function ExampleRow({ state, example, withWorker }: ExampleProps & { withWorker: boolean }) {
+export function ExampleRow({ state, example: listed, withWorker }: ExampleProps & { withWorker: boolean }) {
+  const example = state.examples.of(listed.id).value ?? listed;
+  useLayoutEffect(() => {
+    const row = { id: listed.id };
+    state.onShow.add(row);
+    if (state.isHeld.value) queueMicrotask(() => state.refresh());
+    return () => void state.onShow.delete(row);
+  }, []);
   const { id, task, word, given, inferred, is_gold, is_mistake } = example;
   const { openTask } = state;
   return (
@@ -108,6 +112,7 @@ export function ExampleRow({ state, example, withWorker }: ExampleProps & { with
             {withWorker ? `${example.worker} gave ` : "gave "}
             <b class={is_mistake ? "aw-error" : ""}>{given}</b>
             {is_mistake && [is_gold ? ", gold is " : ", likely ", <b>{inferred}</b>]}
+            {is_gold && !is_mistake && ", which is right"}
             {!is_gold && ` (${percent(Math.min(example.confidence, 0.99))})`}
           </span>
           {openTask && (

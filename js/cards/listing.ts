@@ -48,6 +48,7 @@ export class Listing {
   open(view: View): void {
     const { sorted, matches, compared } = this;
     if (view === "Compare") compared.value = [...new Set([...compared.value, ...sorted.value])].slice(0, 2);
+    this.state.release();
     if (view === "Team") this.state.fetchTeam();
     const found = sorted.value.filter((worker) => matches.value?.has(worker) ?? true);
     this.view.value = view;

@@ -1,5 +1,5 @@
 // What annowidgets/widgets/cards_backend.py sends. A worker or task `code` is its position in the data.
-import type { Status } from "../status/records";
+import type { Credit, Status } from "../status/records";
 
 export interface Example {
   id: number;
@@ -64,8 +64,6 @@ export interface Overview {
   /** What a wrong label could be corrected to. */
   classes: string[];
   notes: string[];
-  /** For spans, where a mark on one word makes gold of its whole task. */
-  marks_whole_task: boolean;
   /** Tasks whose marks could not be written to the gold log. */
   unsaved: number[];
   /** False while the model has yet to take in a gold mark. */
@@ -79,16 +77,20 @@ export interface Opening {
   team: Cluster[];
 }
 
+/** Someone else's mark, with the class that it gives the example. */
+export type Conflict = Credit & { label: string | null };
+
 export interface Requests {
   overview(): Overview;
   cards(payload: { workers: number[] }): Card[];
   team(): Cluster[];
   members(payload: { cluster: string; count: number }): Example[];
+  examples(payload: { ids: number[] }): Example[];
   search(payload: { text: string }): number[];
   feedback(payload: { worker: number }): string;
-  /** Both reply with a sentence on what was done. */
-  mark(payload: { example: number; right: boolean; label?: string }): string;
-  unmark(payload: { example: number }): string;
+  /** Both reply with a sentence on what was done, or with the mark that stands until they `overwrite` it. */
+  mark(payload: { example: number; right: boolean; label?: string; overwrite?: boolean }): string | Conflict;
+  unmark(payload: { example: number; overwrite?: boolean }): string | Conflict;
 }
 
 /** What annowidgets/widgets/worker_cards.py sends where the cards stand alone. */

@@ -17,10 +17,10 @@ interface Props {
 /** The cards as a widget of their own. */
 export function StandaloneCards({ opening, frame, client }: Props) {
   const send: Send = (name, payload) => client.watch(client.send(name, payload), SLOW_MS);
-  const state = useMemo(() => new CardsState(send, undefined, opening), []);
+  const state = useMemo(() => new CardsState(send, client.ask, undefined, opening), []);
   const { status } = frame.value;
   function change(name: "undo" | "redo"): void {
-    client.problem.value = null;
+    client.forget();
     client.act(name);
   }
   return (

@@ -1,6 +1,7 @@
 // What the cards have from Python, and what the reader has opened and marked. It outlives every refit.
 import { computed, type Signal, signal } from "@preact/signals";
-import type { Payload, Reply, Send } from "../shared/client";
+import type { Client, Payload, Reply, Send } from "../shared/client";
+import { aboutTheirMark } from "./context";
 import { Listing } from "./listing";
 import type { Card, Cluster, Example, Opening, Overview, Requests } from "./records";
 
@@ -21,6 +22,14 @@ class Signals<Key, Value> extends Map<Key, Signal<Value | undefined>> {
   }
 }
 
+/** New figures in the old layout: every cluster keeps its place and its examples. */
+function inPlace(old: Cluster[], now: Cluster[]): Cluster[] {
+  return old.map((cluster) => {
+    const { examples, is_finding, features } = cluster;
+    return { ...(now.find(({ id }) => id === cluster.id) ?? cluster), examples, is_finding, features };
+  });
+}
+
 export class CardsState {
   private readonly latest = signal<Overview | undefined>(undefined);
   readonly isReady = computed(() => this.latest.value !== undefined);
@@ -37,6 +46,11 @@ export class CardsState {
   /** The members fetched so far of clusters that are opened in full. */
   readonly members = new Signals<string, Example[]>();
   readonly opened = new Signals<string, boolean>();
+  /** From a verdict until the cards are listed again, refits move nothing from under the pointer. */
+  readonly isHeld = signal(false);
+  /** The examples on show, and how they stand now while the cards are held. */
+  readonly onShow = new Set<{ id: number }>();
+  readonly examples = new Signals<number, Example>();
   /** Examples whose mark the model has not taken in yet. */
   readonly pending = new Signals<number, "sending" | "refitting">();
   /** The example whose true class is being chosen. */
@@ -51,6 +65,7 @@ export class CardsState {
 
   constructor(
     private readonly send: Send,
+    private readonly askUser: Client<unknown>["ask"],
     /** Shows a task elsewhere; examples offer it only if this is given. */
     readonly openTask?: (task: number) => void,
     opening?: Opening,
@@ -89,7 +104,9 @@ export class CardsState {
     const [overview] = await Promise.all([
       this.ask("overview"),
       this.fetchCards(),
-      ...opened.map(([id, shown]) => this.fetchMembers(id, Math.max(shown, MEMBERS_A_PAGE))),
+      ...(this.isHeld.value
+        ? [this.fetchExamples()]
+        : opened.map(([id, shown]) => this.fetchMembers(id, Math.max(shown, MEMBERS_A_PAGE)))),
       this.listing.view.value === "Team" && this.fetchTeam(),
     ]);
     if (!overview || overview.has_all_marks) for (const stage of sent) stage.value = undefined;
@@ -103,11 +120,36 @@ export class CardsState {
     const workers = [...this.inSight].filter((worker) => !this.fresh.has(worker));
     if (!workers.length) return;
     for (const worker of workers) this.fresh.add(worker);
-    for (const card of (await this.ask("cards", { workers })) ?? []) this.cards.of(card.worker).value = card;
+    for (const card of (await this.ask("cards", { workers })) ?? []) {
+      const shown = this.cards.of(card.worker);
+      const old = this.isHeld.value && shown.value;
+      shown.value = old
+        ? {
+            ...old,
+            confusion: card.confusion,
+            mistakes: inPlace(old.mistakes, card.mistakes),
+            correct: inPlace(old.correct, card.correct),
+          }
+        : card;
+    }
   }
 
   async fetchTeam(): Promise<void> {
-    this.team.value = (await this.ask("team")) ?? this.team.value;
+    const team = await this.ask("team");
+    if (team) this.team.value = this.isHeld.value && this.team.value ? inPlace(this.team.value, team) : team;
+  }
+
+  private async fetchExamples(): Promise<void> {
+    const examples = await this.ask("examples", { ids: [...this.onShow].map(({ id }) => id) });
+    if (this.isHeld.value) for (const example of examples ?? []) this.examples.of(example.id).value = example;
+  }
+
+  /** Lets the examples go to the clusters where they now belong. */
+  release(): void {
+    if (!this.isHeld.value) return;
+    this.isHeld.value = false;
+    for (const example of this.examples.values()) example.value = undefined;
+    this.refresh();
   }
 
   async fetchMembers(cluster: string, count: number): Promise<void> {
@@ -115,19 +157,29 @@ export class CardsState {
     const wasOpen = shown.value;
     const members = await this.ask("members", { cluster, count });
     // The reader may have closed the list meanwhile.
-    if (members && (shown.value || !wasOpen)) shown.value = members.length ? members : undefined;
+    if (!members || (wasOpen && !shown.value)) return;
+    const kept = (this.isHeld.value && shown.value) || [];
+    const all = [...kept, ...members.filter(({ id }) => !kept.some((other) => other.id === id))];
+    shown.value = all.length ? all : undefined;
   }
 
   /** Without a verdict, unmarks. The example looks pending at once, as a running cell can delay the reply. */
-  async decide({ id: example }: Example, verdict?: { right: boolean; label?: string }): Promise<void> {
-    const stage = this.pending.of(example);
+  async decide(shown: Example, verdict?: { right: boolean; label?: string }): Promise<void> {
+    const [example, stage] = [shown.id, this.pending.of(shown.id)];
+    const send = (overwrite: boolean) =>
+      verdict
+        ? this.ask("mark", { example, ...verdict, overwrite })
+        : this.ask("unmark", { example, overwrite });
     this.choosing.value = null;
+    this.isHeld.value = true;
     stage.value = "sending";
-    const outcome = await (verdict
-      ? this.ask("mark", { example, ...verdict })
-      : this.ask("unmark", { example }));
+    let outcome = await send(false);
+    if (typeof outcome === "object") {
+      const question = aboutTheirMark(outcome, shown, this.overview.value.unit, !verdict);
+      outcome = (await this.askUser(question)) ? await send(true) : undefined;
+    }
     stage.value = outcome === undefined ? undefined : "refitting";
-    if (outcome) this.say(outcome);
+    if (typeof outcome === "string") this.say(outcome);
     this.refresh();
   }
 

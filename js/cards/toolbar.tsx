@@ -5,15 +5,15 @@ import { useFocusRequests, useTypingPause } from "../shared/hooks";
 import { ORDERS, VIEWS } from "./listing";
 import type { Props } from "./state";
 
-function Finding({ state: { listing, overview } }: Props) {
+function Finding({ state: { listing, overview, isHeld } }: Props) {
   const afterTyping = useTypingPause();
   const found = listing.matches.value ? `${listing.workers.value.length} of ` : "";
   return (
     <>
       <span class="aw-muted">{found + count(overview.value.names.length, "worker")}</span>
-      {listing.isOutOfOrder.value && (
+      {(listing.isOutOfOrder.value || isHeld.value) && (
         <Button
-          title="The refit changed the order. Cards stay in place until you sort again."
+          title="Cards and examples stay in place through refits until you sort again."
           onClick={() => listing.sort()}
         >
           Sort again

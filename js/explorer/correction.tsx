@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { Draft, type Drafted } from "../kinds/editor-parts";
 import { Button } from "../shared/controls";
 import { passFocus } from "../shared/hooks";
@@ -23,6 +23,10 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
   const objection = draft.value.fault || draft.value.doubt || "";
   const isRaised = !!objection && objection === raised.value;
   const isAsking = isRaised && !draft.value.fault;
+  const original = useRef("");
+  const current = draft.value.value === null ? "" : JSON.stringify(draft.value.value);
+  original.current ||= current;
+  state.isEdited = current !== original.current;
   const check = (value: unknown) => client.request("check", { task, label: value });
   // The editor keeps the task as it was at the start, so that a refit moves nothing in it.
   const editor = useMemo(
@@ -42,8 +46,7 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
     if (fault || (doubt && !isConfirmed)) return;
     saving.value = true;
     try {
-      await client.request("correct", { task, label: value });
-      if (isOpen()) close();
+      if ((await state.setGold("correct", { label: value })) && isOpen()) close();
     } catch (error) {
       (isOpen() ? refusal : client.problem).value = (error as Error).message;
     }
@@ -66,6 +69,7 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
       aria-label="Correction"
       tabIndex={-1}
       data-refocus=""
+      onFocusIn={({ target }) => (state.typingIn = target as HTMLElement)}
       onKeyDown={onKeyDown}
     >
       <Draft.Provider value={draft}>{editor}</Draft.Provider>
@@ -73,10 +77,12 @@ export function Correction({ state, setting, label }: DrawnProps & { label: Labe
         {refusal.value || (isRaised && objection)}
       </div>
       <footer>
-        <Button class="aw-primary" title="Ctrl+Enter" aria-busy={saving.value} onClick={submit}>
+        <Button once class="aw-primary" title="Ctrl+Enter" aria-busy={saving.value} onClick={submit}>
           {saving.value ? "★ Saving…" : isAsking ? "★ Save anyway" : "★ Save as gold"}
         </Button>
-        <Button onClick={close}>Cancel</Button>
+        <Button once onClick={close}>
+          Cancel
+        </Button>
         <span class="aw-muted">Ctrl+Enter saves, Esc cancels</span>
       </footer>
     </div>

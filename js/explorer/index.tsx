@@ -24,12 +24,25 @@ const ADVICE = ["Press ", <b>☆ Mark gold</b>, " on a label that is right, and 
 
 function Footer({ state }: Props) {
   const status = state.status.value;
-  const isNew = !status.nGold && !status.canRedo && state.view.value === "answers";
+  const isNew = !status.gold.marked && !status.canRedo && state.view.value === "answers";
   const showChanged = () => state.arrange({ mode: "tasks", sort: "changed" });
+  const check = () => state.arrange({ mode: "spot", checks: status.checksWanted });
   return (
-    <StatusBar status={status} client={state.client} advice={isNew && ADVICE} onShowChanged={showChanged} />
+    <StatusBar
+      status={status}
+      client={state.client}
+      advice={isNew && ADVICE}
+      onShowChanged={showChanged}
+      onCheck={check}
+    />
   );
 }
+
+const Hint = ({ state }: Props) => (
+  <div class="aw-x-hint" role="status">
+    {state.turns.hint.value || null}
+  </div>
+);
 
 export function Explorer({ state }: Props) {
   const view = state.view.value;
@@ -45,7 +58,7 @@ export function Explorer({ state }: Props) {
   /** A button that was clicked hands the focus back, so that Enter marks and does not press it again. */
   function afterClick({ target, detail, currentTarget }: TargetedMouseEvent<HTMLElement>): void {
     const isAnswering = state.editing.value === null && state.view.value === "answers";
-    if (detail && isAnswering && (target as Element).closest("button:focus"))
+    if (detail && isAnswering && (target as Element).closest("button:focus, :not([open]) > summary:focus"))
       currentTarget.focus({ preventScroll: true });
   }
 
@@ -70,6 +83,7 @@ export function Explorer({ state }: Props) {
         {state.setup.hasCards && <WorkerCards state={state.cards} version={version} />}
       </div>
       {view === "quality" && <Quality state={state} />}
+      <Hint state={state} />
       <Footer state={state} />
     </Root>
   );

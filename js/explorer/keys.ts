@@ -1,5 +1,6 @@
 import { clamp } from "../shared/format";
 import type { ExplorerState } from "./state";
+import { GLANCE_MS } from "./turns";
 
 type Action = (state: ExplorerState, which: number) => unknown;
 
@@ -12,12 +13,14 @@ const choose: Action = ({ order, chosen }, position) =>
 const turn: Action = (state, which) =>
   choose(state, state.order.value.indexOf(state.inHand.value.index) + direction(which));
 
-const markAndStep: Action = (state) => {
-  if (!state.canMark) return;
-  state.mark(state.inHand.value);
-  state.step(1);
+const mark: Action = (state) => state.mark(state.inHand.value);
+const markAndStep: Action = async (state) => (await state.mark(state.inHand.value)) && state.step(1);
+const unmark: Action = (state) => state.unmark();
+const edit: Action = (state) => state.edit(state.inHand.value);
+const explain: Action = (state) => {
+  state.turns.drop();
+  state.focusReason.value = "input";
 };
-
 const step: Action = (state, which) => state.step(direction(which));
 const undo: Action = (state) => state.change("undo");
 const redo: Action = (state) => state.change("redo");
@@ -30,10 +33,11 @@ export const KEYS: [keys: string, shown: string, does: string, action: Action][]
   ["ArrowUp ArrowDown k j", "↑ ↓", "Previous or next task (also K, J)", step],
   ["ArrowLeft ArrowRight h l", "← →", "Previous or next label (also H, L)", turn],
   ["1 2 3 4 5 6 7 8 9", "1 9", "Go to the first to ninth label", choose],
-  ["g", "G", "Mark the outlined label as gold", (state) => state.mark(state.inHand.value)],
+  ["g", "G", "Mark the outlined label as gold", mark],
   ["Enter", "Enter", "Mark it, and go to the next task", markAndStep],
-  ["e", "E", "Edit it into a correction", (state) => state.canMark && state.edit(state.inHand.value)],
-  ["u", "U", "Unmark the task", (state) => state.change("unmark")],
+  ["e", "E", "Edit it into a correction", edit],
+  ["r", "R", "Give a reason for the mark", explain],
+  ["u", "U", "Unmark the task", unmark],
   ["z Ctrl+z", "Z", "Undo", undo],
   ["y Z Ctrl+y Ctrl+Z", "Y", "Redo", redo],
   ["t q s", "T Q S", "Tasks, queue, spot check", showList],
@@ -46,9 +50,38 @@ const IN_EVERY_VIEW = [undo, redo, help];
 /** A held key must never mark a run of tasks unseen. */
 const REPEATING = [step, turn];
 
+const MARKING = [mark, markAndStep, unmark];
+const CHOOSING = [turn, choose, edit, explain];
+
+/** Why a key that was pressed at that time may not act now, if it may not. */
+function refusal(state: ExplorerState, action: Action, pressedAt: number): string | false {
+  const { turns } = state;
+  const { mode, total } = state.list.value;
+  if (state.editing.value) return "a correction is open";
+  if (CHOOSING.includes(action) && pressedAt < turns.shownAt) {
+    // A mark that follows would land on another label than the one that was meant.
+    turns.pause(2 * GLANCE_MS);
+    return "this task was not on the screen yet";
+  }
+  if (!MARKING.includes(action)) return false;
+  if (!total && mode === "tasks") return "the search lists no task";
+  return pressedAt < turns.seenAt && "it came before you could see this task. Press it again";
+}
+
+function perform(state: ExplorerState, action: Action, which: number, event: KeyboardEvent): void {
+  const why = refusal(state, action, event.timeStamp);
+  const key = event.key.length > 1 ? event.key : event.key.toUpperCase();
+  if (why) state.turns.say(`${key} was ignored: ${why}.`);
+  else {
+    const work = action(state, which);
+    if (work instanceof Promise) state.turns.hold(work);
+  }
+}
+
 export function pressKey(event: KeyboardEvent, state: ExplorerState): void {
   const target = event.target as HTMLElement;
-  if (event.defaultPrevented || event.altKey || state.editing.value !== null) return;
+  if (event.defaultPrevented || event.altKey || state.editing.value || state.client.questions.value.length)
+    return;
   if (target.matches("input, textarea, select, audio")) return;
   // Enter presses a control that was reached by Tab. One that was merely clicked has had its turn.
   if (event.key === "Enter" && (event.shiftKey || target.matches("button, summary, a"))) return;
@@ -58,6 +91,11 @@ export function pressKey(event: KeyboardEvent, state: ExplorerState): void {
     const which = keys.split(" ").indexOf(name);
     if (which < 0 || (state.view.value !== "answers" && !IN_EVERY_VIEW.includes(action))) continue;
     event.preventDefault();
-    if (REPEATING.includes(action) || !event.repeat) action(state, which);
+    if (event.repeat && (state.turns.isBusy || !REPEATING.includes(action))) return;
+    if (action === help) return void help(state, which);
+    // The reviewer is back at the answers, so the next Enter is no longer for a control.
+    if (target.matches("button, summary, a") && state.view.value === "answers")
+      (event.currentTarget as HTMLElement).focus({ preventScroll: true });
+    state.turns.take(() => perform(state, action, which, event));
   }
 }

@@ -90,10 +90,11 @@ function LabelCard({ state, setting, label }: DrawnProps & { label: Label }) {
             </Button>
           )}
           <Button
+            once
             class="aw-x-mark"
             aria-pressed={isGold}
             title={isGold ? "Take the gold off (U)" : "This one is right (G)"}
-            onClick={() => (isGold ? state.change("unmark") : state.mark(label))}
+            onClick={() => (isGold ? state.unmark() : state.mark(label))}
           >
             {MARK_BUTTON[stage]}
           </Button>

@@ -60,7 +60,10 @@ export function ExportMenu({ state: { setup, client, status } }: Props) {
     .map(([name, title]) => [name, title] as const);
   const [format] = formats.find(([name]) => name === wanted.value) ?? formats[0];
 
-  async function fetchFile(): Promise<void> {
+  async function fetchFile({ target }: Event): Promise<void> {
+    if (preparing.value) return;
+    const root = (target as Element).closest<HTMLElement>(".aw");
+    client.forget();
     preparing.value = true;
     try {
       const file = await client.request("export", { format, table: table.value });
@@ -68,6 +71,7 @@ export function ExportMenu({ state: { setup, client, status } }: Props) {
     } catch (error) {
       client.problem.value = (error as Error).message;
     }
+    if (root?.querySelector(".aw-x-menu :focus")) root.focus({ preventScroll: true });
     preparing.value = open.value = false;
   }
 
@@ -76,9 +80,9 @@ export function ExportMenu({ state: { setup, client, status } }: Props) {
       <Select label="What to export" options={TABLES} value={table} />
       <Select label="Format" options={formats} value={format} onChange={(name) => (wanted.value = name)} />
       {["fitting", "compiling"].includes(status.value.phase) && (
-        <div class="aw-muted">The fit is still running: you get its results so far.</div>
+        <div class="aw-muted">The download waits until the model has learnt all the gold.</div>
       )}
-      <Button class="aw-primary" onClick={fetchFile}>
+      <Button once class="aw-primary" onClick={fetchFile}>
         {preparing.value ? "Preparing…" : "Download"}
       </Button>
     </Menu>

@@ -1,6 +1,7 @@
 // How good the answers are, how that has grown with the gold, and which workers look suspect.
 import { Button, Dot, Link } from "../shared/controls";
-import { count, percent } from "../shared/format";
+import { percent } from "../shared/format";
+import { goldCount } from "../status/gold-log";
 import { Heading } from "./parts";
 import { QualityCurve } from "./quality-curve";
 import type { Findings } from "./records";
@@ -21,7 +22,7 @@ export function Quality({ state }: Props) {
         <section class={tone}>{error ?? "The estimate follows when the fit rests."}</section>
       </div>
     );
-  const range = `90% interval ${percent(quality.low)} to ${percent(quality.high)}, with gold on ${count(quality.n_gold, "task")}`;
+  const range = `90% interval ${percent(quality.low)} to ${percent(quality.high)}, with ${goldCount(state.status.value.gold) || "no gold"}`;
   return (
     <div class="aw-x-quality">
       <section>

@@ -1,7 +1,7 @@
 // What annowidgets/widgets/explorer.py sends. Tasks and workers are named by their codes.
 import type { Name } from "../kinds/renderer";
 import type { Point } from "../shared/spread";
-import type { Status, StatusRequests } from "../status/records";
+import type { Credit, Status, StatusRequests } from "../status/records";
 
 export interface Setup {
   /** For display only. */
@@ -82,6 +82,8 @@ export interface Task<Drawing = unknown> {
   /** Where only a part of the task has gold: the tokens, or the stretches of its text. */
   goldTokens: number[];
   goldParts: [start: number, end: number][];
+  /** Null without gold, and for gold that came with the data. `isOwn` if it was made in this review. */
+  mark: (Credit & { origin: "spot_check" | "queue" | "chosen" | "unknown"; isOwn: boolean }) | null;
   unsaved: boolean;
   contributions: [worker: number | null, weight: number, words: string][];
 }
@@ -93,6 +95,9 @@ export interface Listing {
   sort: string;
   search: string;
   worker: number | null;
+  /** How many new tasks a spot check draws, and how many of its tasks are still to be marked. */
+  checks: number;
+  checksLeft: number;
   total: number;
   /** Of the task in hand. */
   position: number | null;
@@ -122,19 +127,24 @@ export interface Findings {
   error?: string;
 }
 
-export type Arrangement = Partial<Pick<Listing, "mode" | "sort" | "search">>;
+export type Arrangement = Partial<Pick<Listing, "mode" | "sort" | "search" | "checks">>;
+
+/** Someone else's mark, which stands until the request is made again with `overwrite`. */
+export type Conflict<Drawing = unknown> = Credit & { drawing: Drawing };
+type Marking = { task: number; reason?: string; overwrite?: boolean };
 
 /** The cards' requests are answered too, with "cards." before their names. */
 export interface Requests<Drawing = unknown> extends StatusRequests {
   select(payload: { task: number }): null;
   step(payload: { by: number }): null;
+  leave(payload: { task: number }): null;
   filter(payload: { worker: number | null }): null;
   arrange(payload: Arrangement): null;
   scroll(payload: { start: number }): null;
-  /** Without a row, marks the answer that the model put together. */
-  mark(payload: { task: number; row?: number }): null;
-  correct(payload: { task: number; label: unknown }): null;
-  unmark(payload: { task: number }): null;
+  /** Without a row, marks the answer, if that still reads as `text`. */
+  mark(payload: Marking & { row?: number; text?: string }): Conflict<Drawing> | null;
+  correct(payload: Marking & { label: unknown }): Conflict<Drawing> | null;
+  unmark(payload: Omit<Marking, "reason">): Conflict<Drawing> | null;
   check(payload: { task: number; label: unknown }): Drawing;
   media(payload: { task: number; medium: "image" | "audio" }): string;
   overview(): Overview;

@@ -1,10 +1,14 @@
 // What the panels share: Python's latest frame, what the reviewer points at, and what they can do.
 import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import { h } from "preact";
 import { CardsState } from "../cards/state";
 import { rendererFor } from "../kinds";
 import type { Renderer } from "../kinds/renderer";
 import type { Client } from "../shared/client";
-import type { Arrangement, Findings, Frame, Label, Requests, Setup, Task } from "./records";
+import { theirMark } from "../status/question";
+import type { Arrangement, Conflict, Findings, Frame, Label, Requests, Setup, Task } from "./records";
+import { Drawn } from "./setting";
+import { GLANCE_MS, SURPRISE_MS, Turns } from "./turns";
 
 export type View = "answers" | "quality" | "cards";
 
@@ -42,6 +46,7 @@ export class ExplorerState {
   readonly help = signal(false);
   /** Set to a selector to ask that control of the task list to take the focus. */
   readonly focus = signal("");
+  readonly focusReason = signal("");
   /** Label indices, as their cards lie. */
   readonly order = signal<number[]>([]);
   pointerOnLabels = false;
@@ -53,7 +58,15 @@ export class ExplorerState {
   readonly editing = signal<Label | null>(null);
   /** A mark that Python has not confirmed yet. */
   readonly pending = signal<{ task: number; label: number } | null>(null);
-  private moving = 0;
+  /** Goes with the next mark on this task. */
+  readonly reason = signal("");
+  /** Whether the correction differs from the label that it started from. */
+  isEdited = false;
+  /** The part of the correction, or the reason, that last had the focus. */
+  typingIn: HTMLElement | null = null;
+  readonly turns = new Turns();
+  private isAskingToLeave = false;
+  private movedOnAt = -Infinity;
 
   /** The label that keys act on. */
   readonly inHand = computed(() => this.labels.value[this.chosen.value ?? -1] ?? this.answer.value);
@@ -73,12 +86,16 @@ export class ExplorerState {
 
   constructor(
     readonly setup: Setup,
-    frames: ReadonlySignal<Frame>,
+    private readonly frames: ReadonlySignal<Frame>,
     readonly findings: ReadonlySignal<Findings>,
     readonly client: Client<Requests>,
   ) {
     this.renderer = rendererFor(setup.renderer);
-    this.cards = new CardsState((name, payload) => client.send(`cards.${name}`, payload), this.select);
+    this.cards = new CardsState(
+      (name, payload) => client.send(`cards.${name}`, payload),
+      client.ask,
+      this.select,
+    );
     this.frame = signal(frames.value);
     this.order.value = bestFirst(frames.value.task);
     frames.subscribe((frame) => batch(() => this.receive(frame)));
@@ -86,9 +103,31 @@ export class ExplorerState {
 
   private receive({ fit, task, list, status }: Frame): void {
     const old = this.frame.value;
+    const draft = this.editing.value && this.isEdited ? "correction" : this.reason.value.trim() && "reason";
+    if (draft && task.code !== old.task.code) {
+      task = old.task;
+      this.askToLeave(draft);
+    }
     const moved = task.code !== old.task.code;
     const labels = moved ? task.labels : reuse(old.task.labels, task.labels);
-    if (moved) this.chosen.value = this.editing.value = this.hoveredLabel.value = null;
+    const isUntouched = !moved && !old.task.goldAt && this.chosen.value === null;
+    if (moved) {
+      this.chosen.value = this.editing.value = this.hoveredLabel.value = null;
+      this.reason.value = "";
+      this.turns.shownAt = performance.now();
+    }
+    // A refit can put the outline on another label.
+    if (moved || (isUntouched && !task.mark?.isOwn && labels[task.answer].text !== this.answer.value.text))
+      this.turns.pause(GLANCE_MS);
+    if (
+      isUntouched &&
+      task.goldAt &&
+      task.mark?.isOwn === false &&
+      !this.editing.value &&
+      !draft &&
+      !this.turns.isBusy
+    )
+      queueMicrotask(() => this.moveOn());
     if (this.chosen.value === labels.length) this.chosen.value = null;
     if (labels !== old.task.labels || task.answer !== old.task.answer || !task.goldAt !== !old.task.goldAt) {
       // A refit does not move the cards under the reviewer's hand; the next visit sorts them again.
@@ -124,7 +163,8 @@ export class ExplorerState {
   filter = (worker: number | null) => this.move(this.client.act("filter", { worker }));
 
   async startSearch(): Promise<void> {
-    if (this.list.value.mode !== "tasks") await this.arrange({ mode: "tasks" });
+    if (this.list.value.mode !== "tasks") await this.client.act("arrange", { mode: "tasks" });
+    this.turns.drop();
     this.focus.value = "input";
   }
 
@@ -133,36 +173,94 @@ export class ExplorerState {
     this.cards.listing.showWorker(worker);
   }
 
-  /** While another task is on its way, a mark would land on one that the reviewer has already left. */
-  get canMark(): boolean {
-    return this.moving === 0;
-  }
-
   edit(label: Label): void {
     if (this.renderer.Editor) this.editing.value = label;
+    else this.turns.say("Labels of this kind can be marked, but not edited.");
   }
 
-  async mark(label: Label): Promise<void> {
-    if (!this.canMark || this.isGold(label)) return;
+  /** True if the label is gold in the end. */
+  async mark(label: Label): Promise<boolean> {
+    if (this.isGold(label) && !this.reason.value.trim()) return true;
     const pending = { task: this.code.value, label: label.index };
     this.pending.value = pending;
-    this.client.problem.value = null;
-    await this.client.act("mark", { task: pending.task, row: label.rows[0] });
+    const isDone = await this.attempt(this.setGold("mark", { row: label.rows[0], text: label.text }));
     if (this.pending.value === pending) this.pending.value = null;
+    return isDone;
   }
 
-  /** Changes the gold in another way than by marking an annotation. */
-  change = (name: "unmark" | "undo" | "redo"): void => {
-    if (!this.canMark) return;
-    this.client.problem.value = null;
-    if (name === "unmark") this.client.act(name, { task: this.code.value });
-    else this.client.act(name);
+  unmark = () => this.attempt(this.setGold("unmark"));
+
+  change = (name: "undo" | "redo") => {
+    this.client.forget();
+    return this.turns.hold(this.client.act(name));
   };
 
-  private async move(reply: Promise<boolean>): Promise<void> {
+  /** Changes the gold of the task in hand. False if the reviewer lets someone else's mark stand. */
+  async setGold(name: "mark" | "correct" | "unmark", given?: object): Promise<boolean> {
+    if (performance.now() < this.movedOnAt + SURPRISE_MS) {
+      this.turns.say("Not marked: the list had just moved on to this task.");
+      return false;
+    }
+    const [{ code: task, id }, typed] = [this.task.value, this.reason.value];
+    const payload = { task, ...given, reason: (name !== "unmark" && typed.trim()) || undefined };
+    const send = (overwrite: boolean) =>
+      this.client.watch(this.client.send(name, { ...payload, overwrite })) as Promise<Conflict | null>;
+    this.client.forget();
+    const conflict = await send(false);
+    if (conflict) {
+      if (this.code.value !== task) await this.select(task);
+      this.turns.drop();
+      const drawn = h(Drawn, { state: this, label: conflict.drawing });
+      if (!(await this.client.ask(theirMark(conflict, `task ${id}`, drawn, name === "unmark")))) {
+        this.chosen.value = null;
+        return false;
+      }
+      await send(true);
+    }
+    if (payload.reason && this.reason.value === typed) this.reason.value = "";
+    return true;
+  }
+
+  private attempt(change: Promise<boolean>): Promise<boolean> {
+    const failed = (error: Error) => {
+      this.client.problem.value = error.message;
+      this.turns.drop();
+      return false;
+    };
+    return this.turns.hold(change.catch(failed));
+  }
+
+  private move(reply: Promise<boolean>): Promise<boolean> {
     this.view.value = "answers";
-    this.moving++;
-    await reply;
-    this.moving--;
+    return this.turns.hold(reply);
+  }
+
+  /** In the queue or a spot check, a task that another notebook has marked needs no second look. */
+  private async moveOn(): Promise<void> {
+    const { code, id, mark } = this.task.value;
+    if (this.list.value.mode === "tasks") return;
+    await this.turns.hold(this.client.act("leave", { task: code }));
+    if (this.code.value === code) return;
+    this.movedOnAt = performance.now();
+    this.turns.pause(SURPRISE_MS);
+    this.turns.say(`${mark?.by ?? "Someone else"} has just marked task ${id}, so the list moved on.`);
+  }
+
+  /** Python has gone to another task, whoever asked for that. The page stays until the reviewer agrees. */
+  private async askToLeave(draft: string): Promise<void> {
+    if (this.isAskingToLeave) return;
+    this.isAskingToLeave = true;
+    this.turns.drop();
+    const body = "It is not saved yet, and opening another task drops it.";
+    const title = `Discard your ${draft} for task ${this.task.value.id}?`;
+    if (await this.client.ask({ title, body, no: "Keep editing", yes: "Discard it" })) {
+      this.editing.value = null;
+      this.reason.value = "";
+      batch(() => this.receive(this.frames.value));
+    } else {
+      await this.select(this.code.value);
+      this.typingIn?.focus();
+    }
+    this.isAskingToLeave = false;
   }
 }

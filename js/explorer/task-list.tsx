@@ -5,6 +5,7 @@ import { count, percent } from "../shared/format";
 import { passFocus, useFocusRequests, useTypingPause } from "../shared/hooks";
 import type { Listing, Mode } from "./records";
 import type { Props } from "./state";
+import { GLANCE_MS } from "./turns";
 import { type Row, VirtualList } from "./virtual-list";
 
 const MODES = Object.entries({ tasks: "Tasks", queue: "Queue", spot: "Spot check" }) as [Mode, string][];
@@ -41,11 +42,14 @@ const TaskRow = ({ id, summary, confidence, gold, unsaved, changed }: Listing["r
 );
 
 function Note({ state }: Props) {
-  const { mode, search, worker, total } = state.list.value;
-  if (mode !== "tasks")
+  const { mode, search, worker, total, checksLeft } = state.list.value;
+  if (mode === "queue" || (mode === "spot" && !total)) return total ? ADVICE.queue : "Every task has gold.";
+  if (mode === "spot")
     return [
-      `${total ? ADVICE[mode] : "Every task has gold."} `,
-      mode === "spot" && total > 0 && <Link onClick={() => state.arrange({ mode })}>Draw more</Link>,
+      `${ADVICE.spot} `,
+      <b>{`${(total - checksLeft).toLocaleString("en")} done, ${checksLeft || "none"} to go.`}</b>,
+      " ",
+      !checksLeft && <Link onClick={() => state.arrange({ mode })}>Draw more</Link>,
     ];
   if (worker === null) return search ? `${count(total, "task")} found` : null;
   return [
@@ -62,6 +66,16 @@ function Tools({ state, onEnter }: Props & { onEnter(): void }) {
   useLayoutEffect(() => {
     if (box.current?.matches(":not(:focus)")) box.current.value = search;
   }, [search]);
+  const find = async (search: string) => search !== state.list.value.search && state.arrange({ search });
+
+  /** Goes to what was found, if anything was. */
+  async function finish(text: string): Promise<void> {
+    afterTyping(() => {});
+    await find(text);
+    state.turns.pause(GLANCE_MS);
+    if (state.list.value.total) onEnter();
+  }
+
   return (
     <div ref={passFocus} class="aw-x-tools">
       <input
@@ -71,7 +85,7 @@ function Tools({ state, onEnter }: Props & { onEnter(): void }) {
         placeholder="Search"
         aria-label="Search tasks and labels"
         onInput={({ currentTarget }) => afterTyping(() => state.arrange({ search: currentTarget.value }))}
-        onKeyDown={(event) => event.key === "Enter" && onEnter()}
+        onKeyDown={({ key, currentTarget }) => key === "Enter" && finish(currentTarget.value)}
       />
       <Select label="Sort tasks" options={SORTS} value={sort} onChange={(sort) => state.arrange({ sort })} />
     </div>

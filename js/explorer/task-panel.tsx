@@ -1,14 +1,14 @@
 // The task in hand: its source, and its annotations from the best to the worst.
-import { useComputed, useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { GoldKey } from "../kinds/parts";
-import type { Name, Setting } from "../kinds/renderer";
+import type { Setting } from "../kinds/renderer";
 import { Link } from "../shared/controls";
 import { count, percent } from "../shared/format";
 import { useSize } from "../shared/hooks";
 import { Correction } from "./correction";
 import { LabelCards } from "./label-cards";
-import { useMedia } from "./media";
+import { MarkRecord } from "./mark-record";
+import { useSetting } from "./setting";
 import { TaskSource } from "./source";
 import type { Props } from "./state";
 
@@ -33,7 +33,7 @@ function Title({ state }: Props) {
         {/^\S{1,40}$/.test(id) && /\d/.test(id) ? `Task ${id}` : id}
       </b>
       <span class="aw-muted">{facts.filter(Boolean).join(" · ")}</span>
-      {inPart && <Link onClick={() => state.change("unmark")}>Unmark</Link>}
+      {inPart && <Link onClick={() => state.unmark()}>Unmark</Link>}
     </div>
   );
 }
@@ -64,28 +64,8 @@ function EnlargedLabel({ state, setting }: DrawnProps) {
 }
 
 function OneTask({ state }: Props) {
-  const { renderer, setup, client } = state;
-  const [labels, answer, editing] = [state.labels.value, state.answer.value, state.editing.value];
-  const task = state.task.peek();
-  // As text, so that a frame with the same parts draws nothing again.
-  const goldParts = useComputed(() => {
-    const { goldParts, goldTokens } = state.task.value;
-    return JSON.stringify([...goldParts, ...goldTokens.map((at) => [at, at + 1])]);
-  }).value;
-  const media = useMedia(client.request, task);
-  const pointed = useSignal<Name | null>(null);
-  const setting = useMemo(
-    () => ({
-      ...task.source,
-      picture: media.picture,
-      labels: labels.flatMap(({ rows, drawing }) => rows.map(() => drawing)),
-      answer: answer.drawing,
-      goldParts: JSON.parse(goldParts),
-      vocabulary: setup.vocabulary,
-      pointed,
-    }),
-    [labels, answer, media, goldParts],
-  );
+  const [{ renderer }, task, editing] = [state, state.task.peek(), state.editing.value];
+  const [setting, media] = useSetting({ state });
   return (
     <>
       <TaskSource source={task.source} media={media} shows={renderer.shows} />
@@ -108,5 +88,6 @@ export const TaskPanel = ({ state }: Props) => (
   <section class={`aw-x-task ${state.editing.value ? "aw-x-editing" : ""}`}>
     <Title state={state} />
     <OneTask key={state.code.value} state={state} />
+    <MarkRecord state={state} />
   </section>
 );

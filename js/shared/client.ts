@@ -1,5 +1,6 @@
 // Requests to Python. A widget lists its own as the methods of an interface: payload in, reply out.
 import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 
 export type Payload<Method> = Method extends (...payload: infer Given) => unknown ? Given : never;
 export type Reply<Method> = Method extends (...payload: never) => infer Result ? Result : never;
@@ -17,16 +18,46 @@ export const OVERDUE =
 /** For requests that may have to compute something. */
 export const SLOW_MS = 4000;
 
+export interface Question {
+  title: string;
+  body: ComponentChildren;
+  /** The buttons. `no` changes nothing. */
+  no: string;
+  yes: string;
+  answer(yes: boolean): void;
+}
+
 export class Client<Api> {
   /** How many replies are late. */
   readonly overdue = signal(0);
   /** The latest failure of something that the user asked for. */
   readonly problem = signal<string | null>(null);
+  /** What Python warned of in the latest request that had warnings. */
+  readonly warnings = signal<string[]>([]);
+  /** Whether the kernel that this view belongs to has ended. */
+  readonly isGone = signal(false);
+  /** What the user has yet to answer, in order. */
+  readonly questions = signal<Question[]>([]);
   readonly request: Request<Api>;
 
   constructor(readonly send: Send) {
     this.request = send as never;
   }
+
+  /** Clears what was said about earlier requests. */
+  forget(): void {
+    this.problem.value = null;
+    this.warnings.value = [];
+  }
+
+  ask = (asked: Omit<Question, "answer">) =>
+    new Promise<boolean>((resolve) => {
+      const answer = (yes: boolean) => {
+        this.questions.value = this.questions.value.filter((other) => other.answer !== answer);
+        resolve(yes);
+      };
+      this.questions.value = [...this.questions.value, { ...asked, answer }];
+    });
 
   /** Counts a reply as overdue while it takes longer than `limit` milliseconds. */
   watch<Value>(reply: Promise<Value>, limit = 2000): Promise<Value> {

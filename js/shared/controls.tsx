@@ -3,11 +3,31 @@ import type { ButtonHTMLAttributes, ComponentChildren, HTMLAttributes, TargetedK
 import { reliabilityColour } from "./colours";
 import { passFocus } from "./hooks";
 
-type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement> & { class?: string };
+type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement> & {
+  class?: string;
+  /** For a button that changes what lies under the pointer: a double click or a held key is one press. */
+  once?: boolean;
+};
 
-export function BareButton({ disabled, onClick, ...rest }: ButtonProps) {
+const DOUBLE_CLICK = { ms: 500, pixels: 12 };
+let lastClick: MouseEvent | undefined;
+
+/** The browser's own count starts again if the hand drifts by a few pixels. */
+function isSecondClick(click: MouseEvent): boolean {
+  if (!click.detail) return false;
+  const first = lastClick;
+  lastClick = click;
+  if (!first || click.timeStamp - first.timeStamp > DOUBLE_CLICK.ms) return click.detail > 1;
+  return Math.hypot(click.clientX - first.clientX, click.clientY - first.clientY) < DOUBLE_CLICK.pixels;
+}
+
+export function BareButton({ disabled, once, onClick, ...rest }: ButtonProps) {
+  const single: ButtonProps = {
+    onClick: (event) => isSecondClick(event) || onClick?.(event),
+    onKeyDown: (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
+  };
   // A button that is really disabled would drop the focus.
-  const state = disabled ? { "aria-disabled": true } : { onClick };
+  const state = disabled ? { "aria-disabled": true } : once ? (single as object) : { onClick };
   return <button type="button" ref={passFocus} {...state} {...(rest as object)} />;
 }
 

@@ -66,18 +66,32 @@ export function connect<Api>({ model, on }: Host): Client<Api> {
   // Replies reach every view of a widget, so each view numbers its requests apart.
   const view = Math.random().toString(36).slice(2);
   let sent = 0;
-  on("msg:custom", (message: { reply: string; error?: string }, buffers: DataView[]) => {
-    const asker = waiting.get(message.reply);
-    waiting.delete(message.reply);
-    if (message.error) asker?.reject(new Error(message.error));
-    else asker?.resolve(unpack(buffers[0]));
-  });
-  return new Client(
+  const client = new Client<Api>(
     (name, payload = {}) =>
       new Promise((resolve, reject) => {
         const request = `${view}-${sent++}`;
         waiting.set(request, { resolve, reject });
-        model.send({ request, name, payload });
+        try {
+          model.send({ request, name, payload });
+        } catch {
+          giveUp();
+        }
       }),
   );
+  function giveUp(): void {
+    client.isGone.value = true;
+    for (const asker of waiting.values()) asker.reject(new Error("Not done: the kernel is gone."));
+    waiting.clear();
+  }
+  // ipywidgets announces a restart. Of a kernel that died or was shut down, only a failure to send tells.
+  on("comm_live_update", giveUp);
+  on("msg:custom", (message: { reply: string; error?: string; warnings?: string[] }, buffers: DataView[]) => {
+    const asker = waiting.get(message.reply);
+    waiting.delete(message.reply);
+    client.isGone.value = false;
+    if (asker && message.warnings) client.warnings.value = [...new Set(message.warnings)];
+    if (message.error) asker?.reject(new Error(message.error));
+    else asker?.resolve(unpack(buffers[0]));
+  });
+  return client;
 }

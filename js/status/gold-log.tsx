@@ -4,18 +4,41 @@ import { Button, Input } from "../shared/controls";
 import { count } from "../shared/format";
 import { takeFocus } from "../shared/hooks";
 import type { StatusProps } from ".";
+import type { Status } from "./records";
+
+export const fileOf = (log: string | null) => log?.split(/[\\/]/).pop();
+
+export const goldCount = ({ whole, partly }: Status["gold"]) =>
+  [whole > 0 && count(whole, "gold", "gold"), partly > 0 && `${partly.toLocaleString("en")} partly marked`]
+    .filter(Boolean)
+    .join(" and ");
+
+/** Gold that came with the data is in no log, and at no risk. */
+function describe({ gold, log }: Status): string {
+  const [all, given] = [`★ ${goldCount(gold)}`, gold.whole + gold.partly - gold.marked];
+  const where = log ? `Marks will be kept in ${fileOf(log)}` : "Marks live only in this kernel.";
+  if (!gold.marked) return given ? `${all}, from the data. ${where}` : where;
+  const own = given
+    ? `${all}: ${given.toLocaleString("en")} from the data, ${count(gold.marked, "mark")}`
+    : all;
+  return log ? `${own}${given ? "" : ","} kept in ${fileOf(log)}` : `${own}. ${where}`;
+}
 
 /** Where the marks are kept, with the way to keep them better. */
 export function GoldLog({
-  status: { log, nGold, nUnsaved },
+  status,
   client,
+  onSaved,
   children,
-}: RenderableProps<StatusProps>) {
+}: RenderableProps<StatusProps & { onSaved(): void }>) {
+  const { log, gold, nUnsaved } = status;
   const asking = useSignal(false);
   const path = useSignal("gold.jsonl");
   async function save(to?: string): Promise<void> {
     client.problem.value = null;
-    if (await client.act("save", { path: to })) asking.value = false;
+    if (!(await client.act("save", { path: to }))) return;
+    asking.value = false;
+    if (to) onSaved();
   }
 
   const saveOnEnter = ({ key }: KeyboardEvent) => key === "Enter" && save(path.value);
@@ -32,14 +55,8 @@ export function GoldLog({
       </div>
     );
 
-  const [gold, file] = [`★ ${nGold.toLocaleString("en")} gold`, log?.split(/[\\/]/).pop()];
-  const state = nUnsaved ? "unsaved" : log ? "logged" : nGold ? "at-risk" : "kernel";
-  const text = {
-    unsaved: `${count(nUnsaved, "mark")} not saved`,
-    logged: nGold ? `${gold}, kept in ${file}` : `Marks will be kept in ${file}`,
-    "at-risk": `${gold}. Marks live only in this kernel.`,
-    kernel: "Marks live only in this kernel.",
-  }[state];
+  const state = nUnsaved ? "unsaved" : log ? "logged" : gold.marked ? "at-risk" : "kernel";
+  const text = nUnsaved ? `${count(nUnsaved, "mark")} not saved` : describe(status);
   return (
     <div class="aw-x-keeping" data-state={state}>
       <span title={log ?? ""}>{text}</span>

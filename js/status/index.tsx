@@ -1,10 +1,12 @@
 // How the fit and the gold stand, under every widget that shows a review.
 import "./status.css";
+import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { Client } from "../shared/client";
 import { Button, Link } from "../shared/controls";
-import { GoldLog } from "./gold-log";
-import { Notices } from "./notices";
+import { fileOf, GoldLog } from "./gold-log";
+import { Notice, Notices } from "./notices";
+import { QuestionBox } from "./question";
 import type { Status, StatusRequests } from "./records";
 
 export interface StatusProps {
@@ -14,6 +16,8 @@ export interface StatusProps {
 
 interface Extras {
   onShowChanged?(): void;
+  /** Starts the random checks that the model asks for. */
+  onCheck?(): void;
   advice?: ComponentChildren;
   /** More controls, at the bar's end. */
   children?: ComponentChildren;
@@ -27,11 +31,28 @@ const PHASES: Record<Status["phase"], string> = {
   closed: "is closed",
 };
 
-export function StatusBar({ status, client, onShowChanged, advice, children }: StatusProps & Extras) {
+export function StatusBar({
+  status,
+  client,
+  onShowChanged,
+  onCheck,
+  advice,
+  children,
+}: StatusProps & Extras) {
   const { model, phase, changes, nChanged } = status;
+  const [[question], isGone] = [client.questions.value, client.isGone.value];
+  const justSaved = useSignal(false);
+  if (isGone) return <Notices status={status} client={client} />;
   return (
     <>
-      <Notices status={status} client={client} />
+      {question && <QuestionBox key={question} {...question} />}
+      <Notices status={status} client={client} onCheck={onCheck} />
+      {justSaved.value && (
+        <Notice tone="plain" onDismiss={() => (justSaved.value = false)}>
+          Your marks are now kept in {fileOf(status.log)}. To get them back when the cell is run again, name
+          that file in it: <code>{status.reopen}</code>
+        </Notice>
+      )}
       <footer class="aw-x-status">
         <div class="aw-x-state" role="status" data-phase={phase}>
           <i class="aw-dot" />
@@ -40,7 +61,7 @@ export function StatusBar({ status, client, onShowChanged, advice, children }: S
           {phase === "fitting" && <Link onClick={() => client.act("stop")}>Stop</Link>}
           {advice && <span class="aw-x-advice">{advice}</span>}
         </div>
-        <GoldLog status={status} client={client}>
+        <GoldLog status={status} client={client} onSaved={() => (justSaved.value = true)}>
           {children}
         </GoldLog>
       </footer>

@@ -7,11 +7,25 @@ export interface Status {
   changes: string;
   nChanged: number;
   notes: string[];
-  nGold: number;
+  /** What the gold has taught the model. */
+  learnt: string[];
+  /** How many random checks would settle marks that point against the crowd. */
+  checksWanted: number;
+  /** Tasks with `whole` gold and `partly` marked ones; of both, all but the `marked` came with the data. */
+  gold: { whole: number; partly: number; marked: number };
   nUnsaved: number;
   log: string | null;
+  /** The Python that opens the log again. */
+  reopen: string | null;
   canUndo: boolean;
   canRedo: boolean;
+}
+
+/** Who made a mark, when (ISO 8601) and why. */
+export interface Credit {
+  by: string | null;
+  at: string;
+  reason: string | null;
 }
 
 export interface StatusRequests {

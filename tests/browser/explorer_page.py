@@ -1,5 +1,7 @@
 """The explorer in a notebook, as a reviewer handles it."""
 
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 
@@ -17,6 +19,7 @@ class ExplorerPage:
         self.tasks = self.root.get_by_role("listbox", name="Tasks").get_by_role("option")
         self.workers = self.root.get_by_role("listbox", name="Workers").get_by_role("option")
         self.status = self.root.locator(".aw-x-status")
+        self.hint = self.root.locator(".aw-x-hint")
         expect(self.labels.first).to_be_visible()
 
     @classmethod
@@ -29,6 +32,15 @@ class ExplorerPage:
         return cls(
             notebook, f"{frame}, kind={kind!r}, tasks={tasks}, model=aw.MAS(inference='em'), {options}"
         )
+
+    @property
+    def task(self):
+        return self.root.get_attribute("data-task")
+
+    def look(self, milliseconds=280):
+        """Marking keys are refused until a person could have seen the task, as the last refit left it."""
+        expect(self.root.locator(".aw-x-state")).not_to_have_attribute("data-phase", "fitting")
+        self.page.wait_for_timeout(milliseconds)
 
     def python(self, expression):
         return self.notebook.python(expression, before="review.wait()")
@@ -45,6 +57,7 @@ class ExplorerPage:
 
     def focus(self):
         self.root.locator(".aw-x-id").click()
+        self.look()
 
     def drag(self, start, end):
         """From one (x, y) on the page to another."""
@@ -52,6 +65,35 @@ class ExplorerPage:
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=3)
         self.page.mouse.up()
+
+
+def double_click(locator):
+    """The hand drifts between the clicks, so the browser counts two single ones."""
+    locator.hover()
+    (x, y), mouse = place(locator), locator.page.mouse
+    mouse.click(x, y, delay=30)
+    locator.page.wait_for_timeout(90)
+    mouse.click(x + 5, y + 2, delay=30)
+
+
+@contextmanager
+def busy_kernel(notebook):
+    """The widgets' requests wait until the block ends, in whichever thread the kernel answers them."""
+    gate = notebook.path.with_name("busy")
+    gate.touch()
+    holding = (
+        "import os, time\nfrom annowidgets.widgets import base\n"
+        "def held(collect=base.collect_warnings):\n"
+        "    while os.path.exists('busy'): time.sleep(0.01)\n"
+        "    base.collect_warnings = collect\n"
+        "    return collect()\n"
+        "base.collect_warnings = held"
+    )
+    notebook.python("None", before=holding)
+    try:
+        yield
+    finally:
+        gate.unlink()
 
 
 def place(locator, across=0.5, down=0.5):

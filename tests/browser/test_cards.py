@@ -39,7 +39,8 @@ def test_gold_from_a_card_changes_the_card_on_the_crowd_ner_data(lab, shared, tm
     given = example.locator(".aw-c-labels b").first.text_content()
 
     press(example, "The worker was right")
-    expect(card.locator(f"[data-example='{marked}']")).to_have_count(0)
+    expect(example).to_contain_text(re.compile(f"gave {given}, which is right.*★ gold"))
+    expect(example).to_have_attribute("data-example", marked)
     ((task, tags),) = gold(lab).items()
     left = lab.python(f"Cards(review.model).card({order[0]!r}).summary.n_mistakes", before=IMPORT)
     expect(card.locator(".aw-c-counts")).to_contain_text(f"{left:,} mistakes")
@@ -47,7 +48,9 @@ def test_gold_from_a_card_changes_the_card_on_the_crowd_ner_data(lab, shared, tm
     assert [(token, tag) for token, tag in zip(tokens, tags, strict=True) if tag] == [(word, given)]
     assert task in log.read_text()
     assert names(root).all_text_contents() == order
-    expect(root.locator(".aw-x-status")).to_contain_text("1 gold, kept in gold.jsonl")
+    expect(root.locator(".aw-x-status")).to_contain_text("1 partly marked, kept in gold.jsonl")
+    press(root, "Sort again")
+    expect(root.locator(f"[data-example='{marked}']")).to_have_count(0)
 
     press(root, "Undo")
     expect(root.locator(".aw-x-status")).to_contain_text("Marks will be kept in gold.jsonl")

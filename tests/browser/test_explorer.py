@@ -52,6 +52,7 @@ def test_keys_work_the_queue_and_leave_the_notebook_alone(lab):
     expect(explorer.root).to_contain_text("Where a mark should help most")
     expect(explorer.tasks.first).to_contain_text(explorer.python("review.queue(1).reason[0]"))
     first = explorer.python("review.selection")
+    explorer.look()
     explorer.press("ArrowRight")
     chosen = explorer.labels.nth(1).locator(".aw-x-drawing").text_content()
     explorer.press("Enter")
@@ -60,6 +61,7 @@ def test_keys_work_the_queue_and_leave_the_notebook_alone(lab):
     assert explorer.gold() == {first: chosen}
 
     for key, marks in [("z", 0), ("y", 1), ("u", 0), ("g", 1)]:
+        explorer.look()
         explorer.press(key)
         expect(explorer.root.locator("[data-state=gold]")).to_have_count(marks)
         assert len(explorer.gold()) == marks
@@ -196,6 +198,7 @@ def test_quality_and_flags_come_with_their_evidence(lab):
     )
     explorer.button("Spot-check random tasks").click()
     expect(explorer.root).to_contain_text("Random tasks.")
+    explorer.look()
     explorer.press("Enter")
     explorer.root.get_by_role("tab", name="Quality").click()
     expect(explorer.root).to_contain_text("corrected by 1 random spot check")

@@ -121,7 +121,7 @@ def test_cards_keep_a_click_their_scroll_and_the_search(lab):
     expect(scroller).to_have_js_property("scrollTop", 30)
 
 
-def test_the_focus_stays_on_the_card_when_an_example_leaves_it(lab):
+def test_the_focus_stays_on_an_example_that_was_marked_right(lab):
     root = show(lab, "crowd.data", before=TAGGERS)
     card = root.locator(".aw-c-card").first
     example = card.locator(
@@ -129,6 +129,5 @@ def test_the_focus_stays_on_the_card_when_an_example_leaves_it(lab):
     )
     example.get_by_role("button", name="The worker was right").focus()
     lab.page.keyboard.press("Enter")
-    expect(example).to_have_count(0)
-    expect(card.locator(":focus")).to_have_count(1)
+    expect(example.get_by_role("button", name="Unmark")).to_be_focused()
     assert len(gold(lab)) == 1

@@ -3,6 +3,7 @@ import pytest
 
 from annowidgets.errors import InputError
 from annowidgets.widgets.base import Widget, pack
+from annowidgets.wording import warn
 from tests.widgets.packed import unpack
 
 
@@ -10,6 +11,8 @@ class Divider(Widget):
     bundle = "explorer"
 
     def handle(self, name, payload):
+        if payload.get("a") == 0:
+            warn("Nothing to divide.")
         return payload["a"] / payload["b"] if name == "divide" else super().handle(name, payload)
 
 
@@ -33,6 +36,11 @@ def test_numpy_scalars_and_nan_become_json():
 
 def test_a_request_gets_its_reply():
     assert ask("divide", {"a": 1, "b": 4}) == [({"reply": "r1"}, 0.25)]
+
+
+def test_a_warning_reaches_the_page_every_time():
+    for _ in range(2):
+        assert ask("divide", {"a": 0, "b": 4}) == [({"reply": "r1", "warnings": ["Nothing to divide."]}, 0)]
 
 
 def test_a_failure_reaches_the_page_and_the_log(caplog):

@@ -10,6 +10,7 @@ import pytest
 
 import annowidgets as aw
 from annowidgets.analysis.ranking import places, standing
+from annowidgets.widgets.base import pack
 from annowidgets.widgets.explorer_crowd import describe_overview
 from annowidgets.widgets.explorer_list import WINDOW
 from tests.widgets.packed import unpack
@@ -152,6 +153,61 @@ def test_spot_checks_hold_their_order_and_count_as_a_sample(explore):
     assert "1 random spot check" in review.quality().basis
 
 
+def test_only_the_list_in_view_gives_a_mark_its_origin(explore):
+    review = explore()
+    ask(review, "arrange", mode="spot", checks=30)
+    ask(review, "arrange", mode="queue")
+    top = listed(review)[0]
+    ask(review, "mark", task=top, row=0)
+    ask(review, "step", by=2)
+    ask(review, "mark", task=shown(review)["task"]["code"], row=0)
+    ask(review, "arrange", mode="tasks")
+    ask(review, "mark", task=listed(review)[0], row=0)
+    ask(review, "mark", task=top, row=1, reason="on second thoughts")
+    assert review.history["origin"].tolist() == ["queue", "chosen", "chosen", "queue"]
+    ask(review, "select", task=top)
+    assert shown(review)["task"]["mark"]["reason"] == "on second thoughts"
+
+
+@pytest.mark.parametrize("kind", ["text", "tags", "spans"])
+def test_someone_elses_mark_is_sent_back_as_a_drawing_and_kept(explore, kind, tmp_path):
+    mine, theirs = (explore(kind, gold_log=tmp_path / "gold.jsonl", reviewer=name) for name in "ab")
+    task = shown(mine)["task"]
+    place = {"text": {}, "tags": {"token": 0}, "spans": {"part": (0, 2)}}[kind]
+    theirs.mark_gold(task["id"], [] if kind == "spans" else "O", **place)
+    conflict = ask(mine, "unmark", task=task["code"])
+    assert (conflict["by"], len(mine.gold)) == ("b", 1)
+    assert type(unpack(pack(conflict))["drawing"]) is type(task["labels"][0]["drawing"])
+    assert ask(mine, "unmark", task=task["code"], overwrite=True) is None
+    assert mine.gold.empty
+
+
+def test_an_answer_that_changed_since_it_was_shown_is_not_marked(explore):
+    review = explore()
+    with pytest.raises(aw.InputError, match="changed this answer"):
+        ask(review, "mark", task=0, text="what the page still shows")
+    assert review.gold.empty
+
+
+def test_every_view_counts_gold_alike(explore, tmp_path):
+    crowd = aw.simulate("tags", n_tasks=20)
+    review = explore(crowd.data, aw.DawidSkene(), gold=crowd.truth[:3])
+    review.mark_gold(crowd.truth.index[5], crowd.truth.iloc[5])
+    review.mark_gold(crowd.truth.index[6], "O", token=0)
+    assert shown(review)["status"]["gold"] == {"whole": review.quality().n_gold, "partly": 1, "marked": 2}
+    tiles = ["<b>4</b> tasks with gold", "<b>1</b> partly marked", "<b>2</b> of these marked"]
+    for page in (review.widget.static_html(), review.report(tmp_path / "report.html").read_text("utf-8")):
+        assert all(tile in page for tile in tiles)
+
+
+def test_a_download_after_stop_holds_all_the_gold(explore, monkeypatch):
+    review = explore()
+    monkeypatch.setattr(review._refitter, "refit", lambda: None)  # As if Stop came before its first step.
+    ask(review, "correct", task=0, label="typed just now")
+    ask(review, "stop")
+    assert b"typed just now" in ask(review, "export", format="csv", table="answers")["content"].tobytes()
+
+
 def test_the_clicked_one_of_a_workers_repeats_is_marked(explore):
     rows = [("a", "u", "one cat"), ("a", "u", "two dogs"), ("a", "v", "one cat"), ("b", "v", "a bird")]
     review = explore(table(rows), kind="text")
@@ -236,7 +292,7 @@ def test_the_last_frame_is_the_final_fit_after_many_quick_marks(explore):
     for task in range(30):
         ask(review, "mark", task=task, row=0)
     review.wait()
-    assert (shown(review)["status"]["phase"], shown(review)["status"]["nGold"]) == ("idle", 30)
+    assert (shown(review)["status"]["phase"], shown(review)["status"]["gold"]["whole"]) == ("idle", 30)
     np.testing.assert_allclose(shown(review)["fit"]["workers"]["skill"], review.model.skills_, rtol=1e-5)
 
 
