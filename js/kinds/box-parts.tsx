@@ -68,16 +68,18 @@ interface OutlineProps {
   look: "box" | "faint" | "dashed";
   vocabulary: Name[];
   caption?: Name;
+  /** Whether the caption is over the box, and not in it. */
+  above?: boolean;
   children?: ComponentChildren;
 }
 
-export function Outline({ box, look, vocabulary, caption, children, ...rest }: OutlineProps) {
+export function Outline({ box, look, vocabulary, caption, above, children, ...rest }: OutlineProps) {
   const place = area(box);
   return (
     <g class={`aw-k-${look}`} style={tint(box[4], vocabulary)} {...rest}>
       <rect {...place} />
       {caption !== undefined && (
-        <text x={place.x} y={place.y} dx="0.2em" dy="1em">
+        <text x={place.x} y={place.y} dx="0.2em" dy={above ? "-0.4em" : "1em"}>
           {spell(caption)}
         </text>
       )}

@@ -46,11 +46,10 @@ function gripAt(boxes: Box[], selected: number, { at, pixel }: Pointer): Grip | 
     const own = edges(box);
     if (faultOf(box) || at.some((value, axis) => gap(value, own[axis], own[axis + 2]) > REACH * pixel))
       return [];
-    // The middle of a small box is left for moving it.
     const inward = (side: number) => (side < 2 ? at[side] - own[side] : own[side] - at[side - 2]);
-    const sides = ALL_SIDES.filter(
-      (side) => inward(side) < Math.min(REACH * pixel, (own[(side % 2) + 2] - own[side % 2]) / 4),
-    );
+    // A small box is resized from outside, and all of its inside is left for moving it.
+    const isRoomy = (axis: number) => own[axis + 2] - own[axis] > 3 * REACH * pixel;
+    const sides = ALL_SIDES.filter((side) => inward(side) < (isRoomy(side % 2) ? REACH * pixel : 0));
     const distance = Math.hypot(...sides.map(inward)) / pixel - (index === selected ? REACH : 0);
     return [{ index, sides, distance }];
   });
@@ -180,9 +179,20 @@ export function BoxesEditor({ label, setting }: EditorProps<Box[]>) {
   const shapes = list.shown.map((box, index) => {
     if (faultOf(box)) return null;
     const caption = box[4] === undefined ? `${index + 1}` : `${index + 1} ${spell(box[4])}`;
+    const corners = [0, 2].flatMap((x) => [1, 3].map((y) => `M${box[x]} ${box[y]}h0`)).join("");
+    // The caption would hide a small box.
+    const above = area(box).height < extent / 12 && box[1] - limits[1] > extent / 20;
     return (
-      <Outline box={box} look="box" vocabulary={vocabulary} caption={caption} {...list.look(index)}>
-        <path d={[0, 2].flatMap((x) => [1, 3].map((y) => `M${box[x]} ${box[y]}h0`)).join("")} />
+      <Outline
+        box={box}
+        look="box"
+        vocabulary={vocabulary}
+        caption={caption}
+        above={above}
+        {...list.shownLook(index)}
+      >
+        <path d={corners} />
+        <path d={corners} />
       </Outline>
     );
   });

@@ -25,13 +25,15 @@ export class ItemList<Own extends Item> {
     return this.dragged.value?.[0] ?? this.items.value;
   }
 
-  /** The attributes by which an item's drawing and its row are lit. */
+  /** The attributes by which an item's row and its drawing are lit. */
   look(index: number) {
+    return { "aria-current": index === this.selected.value, "data-hovered": index === this.hovered.value };
+  }
+
+  /** The same for one of `shown`. */
+  shownLook(index: number) {
     const dragged = this.dragged.value;
-    return {
-      "aria-current": dragged ? dragged[0][index] === dragged[1] : index === this.selected.value,
-      "data-hovered": !dragged && index === this.hovered.value,
-    };
+    return dragged ? { "aria-current": dragged[0][index] === dragged[1] } : this.look(index);
   }
 
   keep(items: Own[], selected?: Own): void {
@@ -94,7 +96,8 @@ export function Rows<Own extends Item>({ list, noun, fields, vocabulary, ...told
     () => reveal(area.current?.querySelector("[aria-current=true]"), area.current, 0),
     [list.selected.value],
   );
-  const rows = list.shown.map((item, index) => {
+  // Rows wait for a drag's end, since a long list would slow it.
+  const rows = list.items.value.map((item, index) => {
     const set = (part: number) => (value: Name) => list.replace(index, item.with(part, value) as Own);
     const [type, fault] = [item[fields.length], told.faultOf(item)];
     return (

@@ -12,6 +12,8 @@ import { excerpt, overlap, type Span, Strip } from "./span-parts";
 import { type Stretch, TextLayout } from "./text-layout";
 
 const SCROLL_EVERY_MS = 40;
+/** How many pixels into its span a handle can still be taken hold of. */
+const REACH = 3.5;
 
 const spanOf = ([start, end]: Stretch, type?: Name): Span =>
   type === undefined ? [start, end] : [start, end, type];
@@ -40,13 +42,9 @@ interface PageProps {
 function Page({ text, layout, list, brush, vocabulary }: PageProps) {
   const [page, sheet] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const size = useSize(sheet);
-  const measured = useMemo(() => new Map<string, DOMRect[]>(), size);
-  function linesOf(span: Span): DOMRect[] {
-    if (faultOf(span, layout.characters.length)) return [];
-    const key = `${span[0]} ${span[1]}`;
-    if (!measured.has(key)) measured.set(key, layout.lines([span[0], span[1]]));
-    return measured.get(key) ?? [];
-  }
+  useMemo(() => layout.measured.clear(), size);
+  const linesOf = (span: Span) =>
+    faultOf(span, layout.characters.length) ? [] : layout.lines([span[0], span[1]]);
   const show = (selector: string) => reveal(page.current?.querySelector(selector), page.current, 24);
   useLayoutEffect(() => show(".aw-k-span i"), [size[0] > 0]);
   // The span that the pointer has just pressed is in view already, though its start may not be.
@@ -63,15 +61,20 @@ function Page({ text, layout, list, brush, vocabulary }: PageProps) {
     return least(under, ([, [start, end]]) => end - start)?.[0] ?? -1;
   }
 
-  /** Of handles that lie on each other, the nearest is meant, or else the selected span's. */
-  function handleUnder({ clientX, clientY }: MouseEvent): [index: number, side: number] | undefined {
-    const root = page.current?.getRootNode() as Document;
-    const handles = root.elementsFromPoint(clientX, clientY).filter((each) => each.matches(".aw-k-handle"));
-    const handle = least(handles as HTMLElement[], (each) => {
-      const distance = Math.abs(each.getBoundingClientRect().x + each.offsetWidth / 2 - clientX);
-      return distance - Number(each.matches("[aria-current=true] > *"));
-    });
-    return handle && [Number(handle.dataset.span), Number(handle.dataset.side)];
+  /** The handle under the pointer or just beside it. Of several, the nearest to its bar, or the selected span's. */
+  function handleUnder({ clientX, clientY }: MouseEvent) {
+    const handles = [...(page.current?.querySelectorAll<HTMLElement>(".aw-k-handle") ?? [])].flatMap(
+      (handle) => {
+        const { left, right, top, bottom, width } = handle.getBoundingClientRect();
+        const outward = handle.matches(".aw-k-right") ? clientX - left : right - clientX;
+        if (gap(clientY, top, bottom) || gap(outward, -REACH, width)) return [];
+        return { index: Number(handle.dataset.span), side: Number(handle.dataset.side), outward };
+      },
+    );
+    return least(
+      handles,
+      ({ index, outward }) => Math.abs(outward - 2) - Number(index === list.selected.value),
+    );
   }
 
   function placeOf({ clientX, clientY }: MouseEvent) {
@@ -99,17 +102,19 @@ function Page({ text, layout, list, brush, vocabulary }: PageProps) {
 
   function press(event: PointerEvent): void {
     const [from, handle] = [placeOf(event), handleUnder(event)];
-    let [latest, scrolling] = [event, 0];
+    let [latest, scrolling, reached] = [event, 0, ""];
     function move(moved: PointerEvent): void {
       latest = moved;
       scrolling ||= setInterval(scroll, SCROLL_EVERY_MS);
-      if (handle) {
-        const [start, end] = list.items.value[handle[0]];
-        list.dragged.value = pulled(handle[0], layout.resized([start, end], handle[1], placeOf(moved)));
-      } else {
-        const stretch = layout.between(from, placeOf(moved));
-        list.dragged.value = stretch && drawn(stretch, moved.shiftKey);
-      }
+      const to = placeOf(moved);
+      const reach = `${to.first} ${to.last} ${layout.between(from, to)} ${moved.shiftKey}`;
+      if (reach === reached) return;
+      reached = reach;
+      const [stretch, span] = [layout.between(from, to), handle && list.items.value[handle.index]];
+      // From a span's outermost letter, a drag inwards is over its words, and one outwards meant its handle.
+      if (handle && span && !(handle.outward < 0 && stretch && overlap(span, stretch)))
+        list.dragged.value = pulled(handle.index, layout.resized([span[0], span[1]], handle.side, to));
+      else list.dragged.value = stretch && drawn(stretch, moved.shiftKey);
     }
     function scroll(): void {
       if (!page.current) return;
@@ -119,9 +124,13 @@ function Page({ text, layout, list, brush, vocabulary }: PageProps) {
     }
     drag(event, move, (outcome) => {
       clearInterval(scrolling);
-      if (outcome === "click") list.selected.value = handle?.[0] ?? spanUnder(event);
+      if (outcome === "click") list.selected.value = handle?.index ?? spanUnder(event);
       list.endDrag(outcome === "drop");
     });
+  }
+
+  function hover(event: PointerEvent): void {
+    if (!event.buttons) list.hovered.value = handleUnder(event)?.index ?? spanUnder(event);
   }
 
   function markWord(event: MouseEvent): void {
@@ -149,7 +158,7 @@ function Page({ text, layout, list, brush, vocabulary }: PageProps) {
       <div
         class={`aw-k-span ${isInner ? "aw-k-inner" : ""}`}
         style={tint(span[2], vocabulary)}
-        {...list.look(index)}
+        {...list.shownLook(index)}
       >
         {lines.map(({ x, y, width, height }, line) => (
           <i style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` }}>
@@ -167,7 +176,7 @@ function Page({ text, layout, list, brush, vocabulary }: PageProps) {
         class={vocabulary.length > 1 ? "aw-k-sheet aw-k-typed" : "aw-k-sheet"}
         onPointerDown={press}
         onDblClick={markWord}
-        onPointerMove={(event) => (list.hovered.value = handleUnder(event)?.[0] ?? spanUnder(event))}
+        onPointerMove={hover}
         onPointerLeave={() => (list.hovered.value = -1)}
       >
         {marks}

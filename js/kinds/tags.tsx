@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChild } from "preact";
 import { useRef } from "preact/hooks";
+import { classColour } from "../shared/colours";
 import { clamp } from "../shared/format";
 import { passFocus, useFocusRequests } from "../shared/hooks";
 import { drag, gap, positionNear } from "./drag";
@@ -120,7 +121,7 @@ function Editor({ label, setting }: EditorProps<string[]>) {
   return (
     <EditorBox hint={hint} value={tagged.value}>
       <Toggles options={[...types, OUTSIDE]} vocabulary={types} on={[brush.value]} onPress={pick} />
-      <div ref={page} class="aw-k-page" style={tint(brush.value, types)}>
+      <div ref={page} class="aw-k-page" style={{ "--aw-brush": classColour(types.indexOf(brush.value)) }}>
         <div class="aw-k-marked aw-k-sheet" dir="auto" onPointerDown={press}>
           <Sentence tags={tagged.value} types={types} token={token} />
         </div>

@@ -29,6 +29,8 @@ export interface Place {
 export class TextLayout {
   readonly characters: string[];
   readonly words: Stretch[];
+  /** To be cleared when the text is laid out again. */
+  readonly measured = new Map<string, DOMRect[]>();
   private readonly units = [0];
   readonly element = createRef<HTMLDivElement>();
 
@@ -53,17 +55,29 @@ export class TextLayout {
     return getComputedStyle(this.element.current as Element).direction === "rtl";
   }
 
-  /** One rectangle for each line of a stretch, measured from the text's own corner. */
-  lines(stretch: Stretch): DOMRect[] {
-    if (!this.element.current) return [];
-    const { x, y } = this.element.current.getBoundingClientRect();
-    const lines = [...this.range(stretch).getClientRects()].filter((line) => line.width > 0);
-    return lines.map((line) => new DOMRect(line.x - x, line.y - y, line.width, line.height));
+  /** One rectangle for each line of a stretch, from the text's own corner. */
+  lines([start, end]: Stretch): DOMRect[] {
+    const [element, key] = [this.element.current, `${start} ${end}`];
+    if (element && !this.measured.has(key)) {
+      const [range, { x, y }] = [new Range(), element.getBoundingClientRect()];
+      range.setStart(element.firstChild as Text, this.units[start]);
+      range.setEnd(element.firstChild as Text, this.units[end]);
+      const lines = [...range.getClientRects()];
+      const drawn = lines.filter((line) => line.width > 0 || lines.length === 1);
+      this.measured.set(
+        key,
+        drawn.map((line) => new DOMRect(line.x - x, line.y - y, line.width, line.height)),
+      );
+    }
+    return this.measured.get(key) ?? [];
   }
 
   /** By the nearest word of the nearest line. The text must have a word. */
-  placeAt(x: number, y: number): Place {
-    const box = (word: number) => this.range(this.words[word]).getBoundingClientRect();
+  placeAt(clientX: number, clientY: number): Place {
+    const corner = (this.element.current as Element).getBoundingClientRect();
+    const [x, y] = [clientX - corner.x, clientY - corner.y];
+    const box = (word: number) =>
+      least(this.lines(this.words[word]), (line) => gap(y, line.top, line.bottom)) ?? new DOMRect();
     let [low, high] = [0, this.words.length - 1];
     while (low < high) {
       const middle = (low + high) >> 1;
@@ -113,12 +127,5 @@ export class TextLayout {
       ]?.[0] ?? start,
       end,
     ];
-  }
-
-  private range([start, end]: Stretch): Range {
-    const [range, node] = [new Range(), this.element.current?.firstChild as Text];
-    range.setStart(node, this.units[start]);
-    range.setEnd(node, this.units[end]);
-    return range;
   }
 }

@@ -42,6 +42,9 @@ def test_a_drag_marks_just_the_words_that_it_covers(lab):
     drags = [
         (("healthy", 0, -2, 3), ("women", 1, 3, -3), ["healthy women"]),
         (("women", 1, 5), ("healthy", 0, -5), ["healthy women"]),
+        (("forty", 0, 2), ("healthy", 1), ["forty healthy"]),
+        (("met", 1, -2), ("aged", 0, 2), ["aged 30) met"]),
+        (("met", 1, -2), ("Curie",), [f"{whole} 👩🏽‍🔬 Curie"]),
         (("healthy",), ("aged",), ["healthy women (aged"]),
         (("𝒜rles", 0, -1), ("𝒜rles", 1, 2), ["𝒜rles", whole]),
         (("👩🏽‍🔬",), ("Curie", 1, 1), [whole, "👩🏽‍🔬 Curie"]),
@@ -61,8 +64,8 @@ def test_a_drag_marks_just_the_words_that_it_covers(lab):
 def test_handles_answer_a_few_pixels_off_and_never_cross(lab):
     explorer, form = open_editor(lab, "spans", [span("healthy women"), span("Curie")], {"text": TEXT})
     handles = form.locator(".aw-k-handle")
-    pulls = [(0, -4, -9, "forty", "forty healthy women"), (0, 4, 9, "women", "women")]
-    pulls += [(1, 4, 9, "aged", "healthy women (aged"), (1, -4, -9, "In", "healthy")]
+    pulls = [(0, -3, -9, "forty", "forty healthy women"), (0, 3, 9, "women", "women")]
+    pulls += [(1, 3, 9, "aged", "healthy women (aged"), (1, -3, -9, "In", "healthy")]
     for side, right, down, word, wanted in pulls:
         x, y = place(handles.nth(side))
         sweep(lab.page, (x + right, y + down), word_at(form, word))
@@ -74,7 +77,7 @@ def test_handles_answer_a_few_pixels_off_and_never_cross(lab):
 
 def test_neighbouring_spans_keep_their_own_handles(lab):
     _, form = open_editor(lab, "spans", [span("forty healthy"), span("women (aged")], {"text": TEXT})
-    sweep(lab.page, word_at(form, "healthy", 1), word_at(form, "forty"))
+    sweep(lab.page, word_at(form, "healthy", 1, 2), word_at(form, "forty"))
     assert marked(form) == ["forty", "women (aged"]
 
 
@@ -114,7 +117,7 @@ def test_a_text_that_runs_leftwards_is_marked_and_resized(lab):
     explorer, form = open_editor(lab, "spans", [], {"text": text}, other=[[0, 4]])
     sweep(lab.page, word_at(form, "עולם", 1, 2), word_at(form, "גדול", 0, -2))
     assert marked(form, text) == ["עולם גדול"]
-    sweep(lab.page, word_at(form, "גדול", 0), word_at(form, "ויפה"))
+    sweep(lab.page, word_at(form, "גדול", 0, -2), word_at(form, "ויפה"))
     assert save(explorer) == [span("עולם גדול ויפה", text=text)]
 
 
@@ -289,8 +292,6 @@ def test_keys_still_work_after_a_button_that_goes(lab, kind, label, other, butto
     edit(explorer).get_by_role("button", name=button).last.press("Enter")
     expect(form.locator(".aw-k-editor:focus-within")).to_be_visible()
     explorer.press("Escape")
-    if form.get_by_text("Discard").count():
-        explorer.press("Escape")
     expect(form).to_have_count(0)
 
 
