@@ -16,7 +16,7 @@ from benchmarks.shared import CLASS_SETS, SIX_SETS, load_reviewers, set_folder
 
 COMPLEX_SETS = (*SIX_SETS, "parses_noisy", "speech_clean")
 MOST_HARM = 0.02
-GAINS = [("parses_noisy", "spot_checks", 0.12), ("parses_noisy", "queue", 0.12)]
+GAINS = [("parses_noisy", "spot_checks", 0.12), ("parses_noisy", "queue", 0.12), ("zencrowd", "queue", 0.02)]
 """A set, a reviewer, and the least that their marks should gain."""
 
 

@@ -34,7 +34,7 @@ class Gold:
     unused: dict[Any, Any] = field(default_factory=dict)
     """Gold for tasks that the data does not have, by task id, as it was given."""
     origins: dict[int, str] = field(default_factory=dict)
-    """How each task came to have gold: one of `ORIGINS`. Those of unknown origin may be left out."""
+    """How each task came to have gold, the earliest mark first: one of `ORIGINS`, or left out if unknown."""
     marked: dict[int, Marked] = field(default_factory=dict, compare=False)
     files: tuple[Path, ...] = field(default=(), compare=False)
     """The files that it was read from or is logged to."""

@@ -19,6 +19,7 @@ from annowidgets.estimators.dawid_skene import ConfusionEstimator
 from annowidgets.estimators.settings import check_choice, check_count
 from annowidgets.models.classes.categories import Assignment, Categories, cluster_labels
 from annowidgets.models.classes.coupling import ClusterModel
+from annowidgets.models.classes.fit import ClassFit
 from annowidgets.models.classes.mixtures import Clustering
 from annowidgets.models.core.arrays import IntArray
 from annowidgets.models.core.codes import one_hot
@@ -139,6 +140,9 @@ class ClusteringDawidSkene(ConfusionEstimator):
                 types, features.pattern, features.sparse, self._clustering, paper, gibbs
             )
         yield from self._run(data, gold, fit, previous, *features.notes, features_=features)
+
+    def _has_rival(self, fit: ClassFit) -> bool:
+        return self.form == "default" and super()._has_rival(fit)
 
     def _check_settings(self) -> None:
         self._check_stopping()

@@ -16,11 +16,13 @@ from annowidgets.estimators.base import Step
 from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
 from annowidgets.estimators.class_estimates import estimates_of
 from annowidgets.estimators.gold_trust import class_gold_trust, with_gold_trust
+from annowidgets.estimators.model_choice import can_judge, disagreements_with, with_choice
 from annowidgets.estimators.settings import check_choice, check_count, check_number
 from annowidgets.models.classes.beliefs import skill_counts
 from annowidgets.models.classes.em import Iteration
 from annowidgets.models.classes.fit import ClassFit
 from annowidgets.models.classes.joint import ClassPosterior
+from annowidgets.models.classes.model_choice import Disagreements
 from annowidgets.models.core.arrays import FloatArray
 from annowidgets.wording import listed
 
@@ -31,6 +33,8 @@ class ConfusionEstimator(ClassEstimator):
     n_iter: int
     tol: float
     warm_start_: ClassPosterior | None
+    _disagreements: Disagreements | None = None
+    """Where a finished fit without gold differs from a weighted vote. Each refit hands it on."""
 
     def _check_stopping(self) -> None:
         check_count("n_iter", self.n_iter, least=0)
@@ -48,14 +52,32 @@ class ConfusionEstimator(ClassEstimator):
         marks, classes = items.encode(data, gold.labels)
         notes = (*notes, *whole_label_notes(data, items))
 
+        rule = self._corrections.model_choice if self._has_rival(fit) else None
+        without_gold = previous._disagreements if previous and self._continues(previous) else None
+        if rule and can_judge(gold) and not without_gold:
+            for step in self._steps(data, Gold(), None):
+                yield Step(step.stage, step.iteration)
+            without_gold = step.snapshot and step.snapshot()._disagreements
+
         def snapshot(iteration: Iteration) -> "ConfusionEstimator":
             posterior = fit.posterior(iteration)
-            beliefs = fit.beliefs(posterior.probability, marks, classes, items.is_binary)
+            probability, between, told = posterior.probability, without_gold, self._progress(iteration, notes)
+            if rule and iteration.objectives:
+                # Until some mark can judge, this fit serves to show where to ask, which saves a second one.
+                if not (between and can_judge(gold)):
+                    between = disagreements_with(fit.decide(probability)[1], data, rule)
+                probability, choice = with_choice(probability, between, gold, marks, rule)
+                told |= choice
+            has_ended = iteration.converged or len(iteration.objectives) == self.n_iter
+            kept = without_gold or (between if has_ended and not gold.labels else None)
+            beliefs = fit.beliefs(probability, marks, classes, items.is_binary)
             skills = skill_counts(items.votes, beliefs).skills(self._corrections)
-            estimates = estimates_of(data, gold, items, beliefs, skills, **self._progress(iteration, notes))
+            estimates = estimates_of(data, gold, items, beliefs, skills, **told)
             estimates = with_gold_trust(estimates, fit.trust)
             warm_start = posterior if iteration.objectives else None
-            return self._fitted(data, gold, estimates, beliefs_=beliefs, warm_start_=warm_start, **more)
+            return self._fitted(
+                data, gold, estimates, beliefs_=beliefs, warm_start_=warm_start, _disagreements=kept, **more
+            )
 
         warm = fit.resumed(vars(previous).get("warm_start_")) if self._continues(previous) else None
         # A refit that starts afresh shows only its end, or the answers would flicker back to the vote.
@@ -67,6 +89,10 @@ class ConfusionEstimator(ClassEstimator):
             yield Step("em", len(last.objectives), partial(snapshot, last) if shows_all else None)
         if not shows_all:
             yield Step("em", len(last.objectives), partial(snapshot, last))
+
+    def _has_rival(self, fit: ClassFit) -> bool:
+        """Whether gold may hand the answers to a weighted vote."""
+        return not (fit.sequences or fit.shortlist) and fit.trusted is None
 
     def _progress(self, iteration: Iteration, notes: tuple[str, ...] = ()) -> dict[str, Any]:
         """The fields of `Estimates` that say how far the fit has come."""
@@ -205,6 +231,9 @@ class DawidSkene(ConfusionEstimator):
         elif self._initial_error is not None:
             fit.first_confusions = self._initial_confusions(data, fit)
         yield from self._run(data, gold, fit, previous)
+
+    def _has_rival(self, fit: ClassFit) -> bool:
+        return self._initial_error is None and super()._has_rival(fit)
 
     def _dask_steps(self, frame: Any, true_labels: Any) -> Iterator[Step]:
         if self._initial_error is not None:

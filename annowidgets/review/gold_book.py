@@ -240,6 +240,9 @@ class GoldBook:
 
         labels, self.marks = over(given.labels, "label"), over({}, "mark")
         origins = over(given.origins, "origin") | dict.fromkeys(self._after_a_skip(labels), "chosen")
+        by_time = (self._data.coded.task_code(mark.task) for mark in in_order(list(self.marks.values())))
+        in_turn = [*(task for task in given.origins if task not in self.marks), *by_time]
+        origins = {task: origins[task] for task in in_turn if task in origins} | origins
         # Gold that is equal needs no refit. Labels are compared by identity, as objects may refuse `==`.
         same = list(labels) == list(self.labels) and all(
             map(operator.is_, labels.values(), self.labels.values())

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from annowidgets.estimators.base import Estimator
+from annowidgets.estimators.class_based import ClassEstimator
 from annowidgets.models.core.arrays import FloatArray, IntArray
 
 
@@ -35,6 +36,12 @@ def _reason(model: Estimator, task: int) -> str:
     rows, row = coded.layout.rows(task), estimates.answer_row[task]
     workers, labels, votes = coded.layout.worker[rows], coded.label[rows], coded.layout.vote[rows]
     n_workers = len(np.unique(workers))
+    if (
+        isinstance(model, ClassEstimator)
+        and estimates.check_first is not None
+        and estimates.check_first[task]
+    ):
+        return "Two models disagree here, and your mark helps to choose between them"
     if n_workers == 1:
         return "Only one worker answered"
     if estimates.tie[task]:

@@ -6,6 +6,23 @@ from annowidgets.models.core.gold_trust import GoldTrustRule
 
 
 @dataclass(frozen=True)
+class ModelChoice:
+    """How gold chooses between Dawid-Skene and a weighted vote."""
+
+    prior_labels: float = 15.0
+    weight_power: float = 3.0
+    """A vote weighs (the crowd's dissent / the worker's) to this power, after so many imaginary labels."""
+    prior_marks: float = 2.0
+    marks_per_share: float = 15.0
+    """Imaginary marks for each model; and more for Dawid-Skene, times the share of the answers at stake."""
+    certainty: float = 0.9
+    """The probability of being the better model at which the vote takes over, until it loses its lead."""
+    least_worth: float = 0.001
+    n_asked: int = 16
+    """While settling the question should add this much accuracy, the queue is offered so many tasks."""
+
+
+@dataclass(frozen=True)
 class ClassCorrections:
     """The departures from Dawid and Skene's model and from the printed clustering model."""
 
@@ -17,6 +34,7 @@ class ClassCorrections:
     gold_trust: GoldTrustRule = GoldTrustRule()  # noqa: RUF009
     least_kappa: float = 0.25
     """The workers whom gold favours corroborate it only if their κ with each other is above this."""
+    model_choice: ModelChoice | None = ModelChoice()
 
     base_correlation: float = 0.1
     correlation_factor: float = 1.5
