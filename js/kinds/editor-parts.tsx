@@ -108,11 +108,14 @@ export function TypeSelect(props: {
   return <Select label={label} options={options} value={value} onChange={onChange} />;
 }
 
-/** For a button that goes when it is pressed: the second click of two would hit the one that takes its place. */
-export const once = (action: () => void) => (event: MouseEvent) => event.detail !== 2 && action();
+/**
+ * For a button that goes when it is pressed: the second click of two would hit the one that takes its place.
+ * Unlike with a button that acts only once, further clicks count, so that a list can be cleared quickly.
+ */
+export const unlessDoubled = (action: () => void) => (event: MouseEvent) => event.detail !== 2 && action();
 
 export const RemoveButton = ({ thing, onClick }: { thing: string; onClick(): void }) => (
-  <Button class="aw-quiet" aria-label={`Remove ${thing}`} title="Remove" onClick={once(onClick)}>
+  <Button class="aw-quiet" aria-label={`Remove ${thing}`} title="Remove" onClick={unlessDoubled(onClick)}>
     ×
   </Button>
 );

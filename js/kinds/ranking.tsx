@@ -3,7 +3,7 @@ import { useRef } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { passFocus, useFocusRequests } from "../shared/hooks";
 import { drag, positionNear } from "./drag";
-import { EditorBox, once, RemoveButton } from "./editor-parts";
+import { EditorBox, RemoveButton, unlessDoubled } from "./editor-parts";
 import { spell } from "./parts";
 import type { Name, Renderer } from "./renderer";
 
@@ -84,7 +84,7 @@ export const ranking: Renderer<Name[]> = {
         </ol>
         <div class="aw-k-row">
           {unused.map((name) => (
-            <Button key={name} onClick={once(() => (order.value = [...order.value, name]))}>
+            <Button key={name} onClick={unlessDoubled(() => (order.value = [...order.value, name]))}>
               + {spell(name)}
             </Button>
           ))}
