@@ -16,6 +16,7 @@ import annowidgets as aw
 from annowidgets.data.gold import Gold
 from annowidgets.distances.leaning import Leans, LeanTuning
 from annowidgets.distances.merging import Merger
+from annowidgets.review.suggestions import best_to_check
 from benchmarks.measure import Figure
 from benchmarks.shared import load_gold, load_table
 
@@ -29,14 +30,14 @@ CASES: list[tuple[str, str, str, dict[str, Any]]] = [
     ("The crowd's lean", "simulated boxes, crowd leans", "random", {"origins": ()}),
     ("The crowd's lean", "simulated spans, crowd leans", "random", {"origins": ()}),
     ("The share of the vote", "boxes, thinned", "random", {"keep_shares": ()}),
-    ("The share of the vote", "simulated set, thinned", "random", {"keep_shares": ()}),
+    ("The share of the vote", "simulated set, thinned", "40 random", {"keep_shares": ()}),
     ("Shrinking", "pico", "random", {"level": 0.9}),
     ("Trimming", "boxes, loosened", "random", {"trim": 0}),
     ("Marks from the queue", "boxes, loosened", "queue", {"origins": ("spot_check",)}),
     ("Marks of unknown origin", "boxes, loosened", "random, unknown", {"origins": ("spot_check",)}),
     ("Leaving out chosen marks", "boxes, some loosened much", "worst", EVERY_ORIGIN),
     ("Noticing the worst answers", "boxes, some loosened much", "worst, unknown", {"worst_distance": np.inf}),
-    ("Noticing the worst answers", "boxes", "worst, unknown", {"worst_distance": np.inf}),
+    ("Scaling disputed tasks", "boxes, fewer labels", "queue", {"dispute_power": 0}),
     ("Leaving out accepted answers", "boxes, loosened", "half accepted", {"copy_nearness": 0}),
 ]
 """A part, a crowd, its marks, and the change to the tuning."""
@@ -68,7 +69,8 @@ def crowd(name: str) -> tuple[aw.Annotations, dict[Any, Any]]:
         labels = labels.where(~frame["task"].isin(some), labels.map(lambda label: loosened(label, 0.15)))
     elif change == "thinned":
         labels = labels.map(lambda label: [part for part in label if chance() > 0.4])
-    return aw.Annotations(frame.assign(label=labels), kind=kind, tasks=tasks), truth
+    frame = frame.assign(label=labels).sample(frac=0.6 if change == "fewer labels" else 1, random_state=4)
+    return aw.Annotations(frame, kind=kind, tasks=tasks), truth
 
 
 def scores(model: aw.MAS, truth: list[Any]) -> Any:
@@ -86,8 +88,9 @@ def marks(how: str, model: aw.MAS, truth: list[Any], draw: int) -> Gold:
     origin, tasks = {
         "none": ("unknown", at_random[:0]),
         "random": ("spot_check", at_random[:20]),
+        "40 random": ("spot_check", at_random[:40]),
         "half accepted": ("spot_check", at_random[:40]),
-        "queue": ("queue", np.argsort(model.estimates_.confidence)[: 10 * (draw + 1)]),
+        "queue": ("queue", best_to_check(model, [], 5 * (draw + 2))),
         "worst": ("chosen", np.argsort(scores(model, truth))[: 5 * (draw + 2)]),
     }[how.removesuffix(", unknown")]
     labels = {task: truth[task] for task in tasks.tolist()}

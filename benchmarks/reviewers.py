@@ -9,13 +9,19 @@ answers in the queue; and complaints, which correct the very worst answers.
 import warnings
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
+
+from benchmarks.lean_ablations import crowd
 from benchmarks.measure import Figure
 from benchmarks.shared import CLASS_SETS, SIX_SETS, load_reviewers, set_folder
 
 COMPLEX_SETS = (*SIX_SETS, "parses_noisy", "speech_clean")
 MOST_HARM = 0.02
+LEAN_GAIN = 0.015
 GAINS = [("parses_noisy", "spot_checks", 0.12), ("parses_noisy", "queue", 0.12), ("zencrowd", "queue", 0.02)]
 """A set, a reviewer, and the least that their marks should gain."""
 
@@ -39,6 +45,16 @@ def harm(name: str, merge: bool = False) -> Figure:
     return Figure(f"`{name}`{', merged' * merge}", measured, f"never below −{MOST_HARM}", met)
 
 
+def gain_on_leaning_crowd(name: str) -> list[float]:
+    """The changes by spot checks, merged, on one of the crowds of boxes in `lean_ablations`."""
+    data, truth = crowd(name)
+    gold = pd.DataFrame({"task": list(truth), "label": list(truth.values())})
+    with TemporaryDirectory(prefix="boxes_") as folder, warnings.catch_warnings(action="ignore"):
+        for table, frame in ("labels", data.frame), ("gold", gold):
+            frame.to_json(Path(folder, f"{table}.jsonl"), orient="records", lines=True)
+        return load_reviewers().Study(Path(folder), merge=True).replay(load_reviewers().spot_checks)
+
+
 def run() -> Iterator[Figure]:
     for name in (*COMPLEX_SETS, *CLASS_SETS, "zencrowd", "ner_val"):
         yield harm(name)
@@ -48,3 +64,7 @@ def run() -> Iterator[Figure]:
         gain = changes(name, reviewer)[-1]
         what = f"`{name}`, gain by {reviewer.replace('_', ' ')}"
         yield Figure(what, f"{gain:+.3f}", f"≥ +{least}", gain >= least)
+    for name in "boxes, loosened", "simulated boxes, crowd leans":
+        gain = gain_on_leaning_crowd(name)[-1]
+        what = f"{name.capitalize()} by 3%, merged, gain by spot checks"
+        yield Figure(what, f"{gain:+.3f}", f"≥ +{LEAN_GAIN}", gain >= LEAN_GAIN)

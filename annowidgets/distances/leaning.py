@@ -10,7 +10,7 @@ from annowidgets.data.coded import Coded, object_array
 from annowidgets.data.gold import Gold
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray, ObjectArray
-from annowidgets.models.core.ragged import codes, offsets, owners, ranges
+from annowidgets.models.core.ragged import offsets, owners, ranges
 from annowidgets.models.mas.scores import pick
 from annowidgets.models.stats.shrinkage import shrunk_group_means, shrunk_mean
 
@@ -35,6 +35,8 @@ class LeanTuning:
     """Gold is a copy if it is this near the answer, as a share of the labels' median offset."""
     keep_shares: tuple[float, ...] = (0.15, 0.3, 0.5, 0.7)
     """The shares of the vote that are tried for keeping a part."""
+    dispute_power: float = 2
+    """Offsets on disputed tasks are scaled by the usual disagreement over theirs, to this power."""
     worst_distance: float = 1.0
     """Marks of unknown origin are taken for corrections of the worst answers if these, even without the lean,
     lie farther from them than this times the mean distance between two workers."""
@@ -88,13 +90,13 @@ class Leans:
         coded, kind, layout = self.distances.data.coded, self.distances.kind, self.distances.data.coded.layout
         if not kind.leans or not self.tuning.workers or not self.of_workers.any():
             return coded
-        labels = coded.distinct[coded.label]
         is_open = (layout.by_task(layout.over_pairs(self.distances.pairs)) > 0) | (layout.n_voters == 1)
-        for row in np.flatnonzero(is_open[layout.task]).tolist():
-            leans, source = self.of_workers[layout.worker[row]].tolist(), self.sources[layout.task[row]]
-            labels[row] = kind.without_leans(labels[row], leans, source)
-        label = codes(map(kind.key, labels))
-        return replace(coded, label=label, distinct=labels[np.unique(label, return_index=True)[1]])
+        rows = np.flatnonzero(is_open[layout.task])
+        given, leans = coded.distinct[coded.label[rows]], self.of_workers[layout.worker[rows]].tolist()
+        moved = object_array(list(map(kind.without_leans, given, leans, self.sources[layout.task[rows]])))
+        label, differs = coded.label.copy(), moved != given
+        label[rows[differs]] = len(coded.distinct) + np.arange(differs.sum())
+        return replace(coded, label=label, distinct=np.append(coded.distinct, moved[differs]))
 
     def teaching_tasks(self, gold: Gold) -> IntArray:
         """The gold tasks that can teach; none if they are too few."""
@@ -118,11 +120,13 @@ class Leans:
             return Lesson()
         truth = object_array([gold.labels[task] for task in tasks.tolist()])
         typed = ~self._copied(gold, tasks, truth, next(iter(answers.values())))
+        scale = self._to_usual_size(gold, tasks)
         leans, losses = zip(
-            *(self._crowd_leans(tasks, truth, own, typed) for own in answers.values()), strict=True
+            *(self._crowd_leans(tasks, truth, own, typed, scale) for own in answers.values()), strict=True
         )
         gains = losses[0] - np.array(losses)
-        margin = stdtrit(n - 1, 1 - self.tuning.level / 2) * gains.std(axis=1, ddof=1) / np.sqrt(n)
+        level = self.tuning.level / max(len(answers) - 1, 1)
+        margin = stdtrit(n - 1, 1 - level / 2) * gains.std(axis=1, ddof=1) / np.sqrt(n)
         best = int(np.argmax(gains.mean(axis=1) - margin))
         known = np.array([gold.origin(task) != "unknown" for task in tasks.tolist()])
         apart = self.distances.pairs.mean() if len(self.distances.pairs) else np.inf
@@ -135,7 +139,7 @@ class Leans:
         return object_array([self.distances.kind.without_leans(x, leans, source) for x, source in pairs])
 
     def _crowd_leans(
-        self, tasks: IntArray, truth: ObjectArray, answers: ObjectArray, typed: BoolArray
+        self, tasks: IntArray, truth: ObjectArray, answers: ObjectArray, typed: BoolArray, scale: FloatArray
     ) -> tuple[tuple[float, ...], FloatArray]:
         """The leans, if taking them out brings the answers nearer the gold; and the distances then left."""
         loss, found = (
@@ -145,10 +149,21 @@ class Leans:
         typed, tuning = typed & ~np.isnan(found).all(axis=1), self.tuning
         if typed.sum() < tuning.fewest_marks:
             return (), loss
-        if not any(leans := tuple(shrunk_mean(found[typed], tuning.trim, tuning.level).tolist())):
+        if not any(
+            leans := tuple(shrunk_mean((found * scale[:, None])[typed], tuning.trim, tuning.level).tolist())
+        ):
             return (), loss
         left = self.distances.between_each(tasks, self.removed(answers, leans, tasks), truth)
         return (leans, left) if left[typed].sum() < loss[typed].sum() else ((), loss)
+
+    def _to_usual_size(self, gold: Gold, tasks: IntArray) -> FloatArray:
+        """By task, a factor for its offsets. Tasks not drawn at random are disputed, and lean further."""
+        starts, pairs = self.distances.data.coded.layout.pair_starts, self.distances.pairs
+        picked = np.array([gold.origin(task) != "spot_check" for task in tasks.tolist()])
+        own = pairs[ranges(starts[tasks[picked]], np.diff(starts)[tasks[picked]])]
+        if not self.distances.kind.leans_are_continuous or not own.any():
+            return np.ones(len(tasks))
+        return np.where(picked, min(pairs.mean() / own.mean(), 1) ** self.tuning.dispute_power, 1)
 
     def _copied(self, gold: Gold, tasks: IntArray, truth: ObjectArray, answers: ObjectArray) -> BoolArray:
         """Whether each gold was taken from a worker's label or the answer, and so leans as they do.

@@ -76,6 +76,11 @@ def test_corrections_of_the_worst_answers_teach_no_harmful_lean(shared, name, ma
     assert np.subtract(*gains).min() >= -0.005
 
 
+def test_disputed_tasks_do_not_overstate_the_lean(shared):
+    gains = [lean_ablations.unmarked_scores("boxes, fewer labels", "queue", x) for x in ({}, {"origins": ()})]
+    assert np.subtract(*gains).min() >= -0.02
+
+
 @pytest.mark.parametrize("kind", ["boxes", "spans", "set"])
 def test_a_crowd_without_a_lean_is_left_alone(kind):
     crowd = aw.simulate.crowd(kind)
