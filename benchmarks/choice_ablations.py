@@ -75,7 +75,7 @@ def checked(
 def outcomes(rule: ModelChoice) -> Iterator[tuple[float, int]]:
     rng = np.random.default_rng(0)
     for votes, beliefs, truth in fits():
-        item, by_vote = vote_against(votes, beliefs.best, rule)
+        item, by_vote = vote_against(votes, votes.shares(), beliefs.best, rule)
         for order in (rng.permutation(len(item)) for _ in range(N_ORDERS)):
             between = Disagreements(item[order], beliefs.best[item[order]], by_vote[order])
             yield checked(between, beliefs, truth, rule)

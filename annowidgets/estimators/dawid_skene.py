@@ -16,7 +16,7 @@ from annowidgets.estimators.base import Step
 from annowidgets.estimators.class_based import ClassEstimator, whole_label_notes
 from annowidgets.estimators.class_estimates import estimates_of
 from annowidgets.estimators.gold_trust import class_gold_trust, with_gold_trust
-from annowidgets.estimators.model_choice import can_judge, disagreements_with, with_choice
+from annowidgets.estimators.model_choice import can_judge, disagreements_with, weigh_models
 from annowidgets.estimators.settings import check_choice, check_count, check_number
 from annowidgets.models.classes.beliefs import skill_counts
 from annowidgets.models.classes.em import Iteration
@@ -61,16 +61,17 @@ class ConfusionEstimator(ClassEstimator):
 
         def snapshot(iteration: Iteration) -> "ConfusionEstimator":
             posterior = fit.posterior(iteration)
-            probability, between, told = posterior.probability, without_gold, self._progress(iteration, notes)
+            beliefs = fit.beliefs(posterior.probability, marks, classes, items.is_binary)
+            between, told = without_gold, self._progress(iteration, notes)
             if rule and iteration.objectives:
                 # Until some mark can judge, this fit serves to show where to ask, which saves a second one.
                 if not (between and can_judge(gold)):
-                    between = disagreements_with(fit.decide(probability)[1], data, rule)
-                probability, choice = with_choice(probability, between, gold, marks, rule)
+                    between = disagreements_with(beliefs.best, fit.data, data, rule)
+                by_vote, choice = weigh_models(posterior.probability, between, gold, marks, rule)
+                beliefs = beliefs if by_vote is None else fit.beliefs(by_vote, marks, classes)
                 told |= choice
             has_ended = iteration.converged or len(iteration.objectives) == self.n_iter
             kept = without_gold or (between if has_ended and not gold.labels else None)
-            beliefs = fit.beliefs(probability, marks, classes, items.is_binary)
             skills = skill_counts(items.votes, beliefs).skills(self._corrections)
             estimates = estimates_of(data, gold, items, beliefs, skills, **told)
             estimates = with_gold_trust(estimates, fit.trust)

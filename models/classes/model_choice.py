@@ -22,10 +22,15 @@ class Disagreements:
     by_vote: IntArray
 
 
-def vote_against(votes: Votes, best: IntArray, rule: ModelChoice) -> tuple[IntArray, IntArray]:
-    """The items where a weighted vote prefers another class to `best`, and that class."""
+def vote_against(
+    votes: Votes, shares: FloatArray, best: IntArray, rule: ModelChoice
+) -> tuple[IntArray, IntArray]:
+    """The items where a weighted vote prefers another class to `best`, and that class.
+
+    `shares` are those of a plain vote. A worker weighs more, the less they dissent from it.
+    """
     cell, n_labels = votes.label * votes.n_items + votes.item, votes.given.reshape(votes.n_classes, -1).sum(0)
-    dissent = np.maximum(n_labels - votes.per_worker(votes.shares().ravel("F")[cell]), 0)
+    dissent = np.maximum(n_labels - votes.per_worker(shares.ravel("F")[cell]), 0)
     typical = (dissent.sum() + 1) / (n_labels.sum() + 1)
     weight = ((n_labels + rule.prior_labels) / (dissent / typical + rule.prior_labels)) ** rule.weight_power
     tally = total_by(cell, votes.weight * weight[votes.worker], votes.n_classes * votes.n_items)
