@@ -14,19 +14,18 @@ import pandas as pd
 from annowidgets.analysis.embedding import Embedding, distances_of, embed_task
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.coded import object_array
-from annowidgets.data.gold import Gold, check_origin, parse_gold, unused_names
-from annowidgets.errors import AnnoError, InputError, MarkConflictError, UnsavedMarkError
+from annowidgets.data.gold import Gold, unused_names
+from annowidgets.errors import AnnoError, InputError, UnsavedMarkError
 from annowidgets.estimators.base import Estimator
 from annowidgets.models.core.arrays import FloatArray, IntArray
 from annowidgets.presenters import presenter
-from annowidgets.review.gold_book import GoldBook, checked_token, with_token
+from annowidgets.review.gold_book import GoldBook
 from annowidgets.review.log_watcher import watch
-from annowidgets.review.prompts import Prompts
+from annowidgets.review.marking import Marking
 from annowidgets.review.quality import Quality, QualityEstimate
 from annowidgets.review.refitter import Refitter, Status
 from annowidgets.review.suggestions import best_to_check, review_queue
 from annowidgets.storage.gold_entries import Entry
-from annowidgets.storage.stored_labels import stored_id, worker_rows
 from annowidgets.wording import listed, shown, warn
 
 
@@ -93,8 +92,7 @@ class Review:
         self._selected: dict[str, int | None] = {"task": None, "worker": None}
         self._drawn: tuple[int, FloatArray, FloatArray] | None = None
         self._widget: Any = None
-        self._prompts, self._closed, self._may_watch = Prompts(), threading.Event(), background
-        self._replaced: tuple[str, ...] = ()
+        self._closed, self._may_watch = threading.Event(), background
         if gold_log is not None and fitted is None:
             gold = replace(gold, files=(*gold.files, Path(gold_log).expanduser().absolute()))
         self._book = GoldBook(data, gold, reviewer)
@@ -109,6 +107,7 @@ class Review:
         )
         self.distances = distances_of(self.model)
         self._quality = QualityEstimate(self._book, self.distances)
+        self._marking = Marking(self._book, self.distances, self._quality)
 
     def start(self) -> Self:
         """Carries the first fit on to its end, and returns the review. `aw.explore` has done this."""
@@ -128,7 +127,7 @@ class Review:
         return replace(
             status,
             error=status.error or self._book.save_error,
-            notes=(*estimates.notes, *self._book.notes, *self._replaced),
+            notes=(*estimates.notes, *self._book.notes, *self._marking.notes),
             learnt=estimates.learnt,
             checks_wanted=estimates.checks_wanted,
         )
@@ -267,33 +266,11 @@ class Review:
             If the log cannot be written. The mark still counts, and is written with the next one.
         """
         code = self._task_code(task)
-        if (label is None) == (worker is None):
-            raise InputError(f"To mark task {task!r}, give either a label or worker=.")
-        if worker is not None:
-            row = min(worker_rows(self.data, code, worker), key=lambda row: self.model.estimates_.error[row])
-            label = self.data.coded.distinct[self.data.coded.label[row]]
-        if origin is not None:
-            check_origin(origin)
-        if not isinstance(reason, str | None):
-            raise InputError(f"The reason for marking task {task!r} must be text, not {shown(reason)}.")
         self._take_in_others()
-        if token is not None:
-            token = checked_token(self.data, code, token)
-            label = with_token(self.data, code, None, token, label if worker is None else label[token])[token]
-        elif part is None:
-            label = parse_gold(self.data, task, label)
-            if len(parts := self.data.kind_spec.parts_of(label)) == 1:
-                part, label = parts[0]
-        else:
-            label = self.data.kind_spec.parse(label, self.data.source(task))
-        place = {"token": token, "part": self._checked_part(code, part, label)}
-        self._protect_others(code, place, label, overwrite)
-        details: dict[str, Any] = {"origin": origin or "chosen"}
-        if token is None and part is None and self.data.kind_spec.is_whole(label):
-            # A distance that fails on this label must fail here, before the log holds it for good.
-            self.distances.to_label(code, label)
-            details = self._how_it_came_about(code, origin) | {"check": self._quality.check(self.model, code)}
-        self._change(lambda: self._book.mark(code, label, worker, reason=reason or None, **place, **details))
+        label, place = self._marking.validated(self.model, code, label, worker, token, part)
+        details = self._marking.details(self.model, code, label, place, origin, reason)
+        self._marking.protect_others(code, label, place, overwrite)
+        self._change(lambda: self._book.mark(code, label, worker, **place, **details))
         if unused := unused_names(self.data, label if token is None else [label]):
             warn(f"No worker used {listed(unused, 5)}. It is the gold for task {shown(task)} all the same.")
 
@@ -319,18 +296,16 @@ class Review:
             With False, someone else's mark is kept, and `MarkConflictError` shows it.
         """
         code = self._task_code(task)
-        if token is not None:
-            token = checked_token(self.data, code, token)
         self._take_in_others()
+        place = self._marking.place(code, None, token, part)
         if code in self.marks:
-            place = {"token": token, "part": self._checked_part(code, part, None)}
-            self._protect_others(code, place, None, overwrite)
+            self._marking.protect_others(code, None, place, overwrite)
             self._change(lambda: self._book.unmark(code, **place))
 
     def undo(self) -> None:
         """Takes back this review's latest mark or unmark, if there is one."""
         if self.can_undo:
-            self._replaced = ()
+            self._marking.notes = ()
             self._change(self._book.undo)
 
     def redo(self) -> None:
@@ -383,7 +358,7 @@ class Review:
             How many to draw. Mark them all, as the sample ends at the first one without a mark.
         """
         tasks = self.data.coded.tasks
-        return tasks[self._prompts.draw(len(tasks), self._book.settled, _count(n))].tolist()
+        return tasks[self._marking.prompts.draw(len(tasks), self._book.settled, _count(n))].tolist()
 
     def quality(self) -> Quality:
         """The estimated mean score of the current answers, with a 90% interval."""
@@ -529,35 +504,8 @@ class Review:
             self._notify("selection")
 
     def _offer(self, n: int) -> IntArray:
-        self._prompts.offer(tasks := best_to_check(self.model, self._book.settled, _count(n)))
+        self._marking.prompts.offer(tasks := best_to_check(self.model, self._book.settled, _count(n)))
         return tasks
-
-    def _how_it_came_about(self, task: int, origin: str | None) -> dict[str, Any]:
-        """Correcting a mark does not change how its task was picked."""
-        if (earlier := self._book.marks.get(task)) and earlier.is_whole and origin is None:
-            return {"origin": earlier.origin, "after": earlier.after}
-        prompted, after = self._prompts.origin(task, set(self._book.settled))
-        if after is None or origin not in (None, prompted):
-            return {"origin": origin or prompted}
-        return {"origin": prompted, "after": stored_id(self.data.coded.tasks[after])}
-
-    def _checked_part(self, task: int, part: Sequence[int] | None, label: Any) -> list[int] | None:
-        if part is None:
-            return None
-        source = self.data.source(self.data.coded.tasks[task])
-        self.data.kind_spec.with_part(self.marks.get(task), part, label, source)
-        return [int(edge) for edge in part]
-
-    def _protect_others(self, task: int, place: dict[str, Any], label: Any, overwrite: bool) -> None:
-        self._replaced = ()
-        if theirs := self._book.would_replace(task, label, **place):
-            name, gold = shown(self.data.coded.tasks[task]), self.marks[task]
-            found = f"a mark by {theirs.by or 'someone else'}: {shown(gold)}"
-            if not overwrite:
-                error = MarkConflictError(f"Task {name} has {found}. Pass overwrite=True to replace it.")
-                error.by, error.at, error.reason, error.label = theirs.by, theirs.at, theirs.reason, gold
-                raise error
-            self._replaced = (f"On task {name}, you replaced {found}. Undo brings it back.",)
 
     def _watch_log(self) -> None:
         if self._may_watch and self.gold_log is not None:
