@@ -42,7 +42,8 @@ class TaskList:
 
     def arrange(self, **changes: Any) -> None:
         """Lists the tasks afresh."""
-        self.arrangement = replace(self.arrangement, **{"checks": SPOT_CHECKS} | changes)
+        changes.setdefault("checks", SPOT_CHECKS)
+        self.arrangement = replace(self.arrangement, **changes)
         self.start, self._visited, self._reasons = 0, set(), {}
         self.order = self._fresh_order()
 
