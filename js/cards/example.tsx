@@ -40,9 +40,14 @@ function ClassChooser({ state, example }: ExampleProps) {
     <div
       ref={takeFocus}
       class="aw-c-chooser"
+      tabIndex={-1}
       role="group"
       aria-label="The true class"
       onKeyDown={(event) => event.key === "Escape" && cancel(event)}
+      onFocusOut={({ relatedTarget, currentTarget }) => {
+        const hasLeft = relatedTarget && !currentTarget.parentElement?.contains(relatedTarget as Node);
+        if (hasLeft && state.choosing.value === example.id) state.choosing.value = null;
+      }}
     >
       It should be
       {choices}

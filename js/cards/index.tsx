@@ -17,7 +17,7 @@ function Notes({ state: { overview, listing } }: Props) {
 function Message({ state }: Props) {
   const { text, isError } = state.message.value;
   return (
-    <div class={`aw-c-message ${isError ? "aw-error" : ""}`} role="status">
+    <div class={`aw-toast aw-c-message ${isError ? "aw-error" : ""}`} role="status">
       {text || null}
       {isError && <TextButton onClick={() => state.say("")}>Dismiss</TextButton>}
     </div>
@@ -30,7 +30,12 @@ export function WorkerCards({ state, version }: Props & { version: ReadonlySigna
   const scroller = useRef<HTMLDivElement>(null);
   const isVisible = useSize(scroller)[0] > 0;
   const isReady = state.isReady.value;
-  useLayoutEffect(() => (isVisible ? version.subscribe(() => state.refresh()) : undefined), [isVisible]);
+  function refresh(): void {
+    // Another notebook's mark, too, may come just before a click.
+    if (scroller.current?.querySelector(".aw-c-example:hover")) state.isHeld.value = true;
+    state.refresh();
+  }
+  useLayoutEffect(() => (isVisible ? version.subscribe(refresh) : undefined), [isVisible]);
   useLayoutEffect(() => void (isVisible && scroller.current?.scrollTo(0, 0)), [workers.value]);
   return (
     <div class="aw-c" data-view={view.value}>

@@ -39,7 +39,7 @@ function Footer({ state }: Props) {
 }
 
 const Hint = ({ state }: Props) => (
-  <div class="aw-x-hint" role="status">
+  <div class="aw-toast aw-x-hint" role="status">
     {state.turns.hint.value || null}
   </div>
 );

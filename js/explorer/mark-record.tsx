@@ -47,7 +47,11 @@ export function MarkRecord({ state }: Props) {
       <Input
         text={state.reason}
         aria-label="Reason for the mark"
-        placeholder={goldAt ? "Add a reason (R); Enter saves it" : "Optional reason, kept with your mark (R)"}
+        placeholder={
+          goldAt && mark?.isOwn
+            ? "Add a reason (R); Enter saves it"
+            : "Optional reason, kept with your mark (R)"
+        }
         onFocus={({ currentTarget }) => (state.typingIn = currentTarget)}
         onKeyDown={onKeyDown}
       />

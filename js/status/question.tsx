@@ -32,8 +32,10 @@ export function QuestionBox({ title, body, no, yes, answer }: Question) {
   useLayoutEffect(() => {
     const root = cover.current?.closest<HTMLElement>(".aw");
     const before = root?.querySelector<HTMLElement>(":focus");
-    if (root?.matches(":focus-within")) cover.current?.focus({ preventScroll: true });
-    cover.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    if (root?.matches(":focus-within")) {
+      cover.current?.focus({ preventScroll: true });
+      cover.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    }
     return () => (before?.isConnected ? before : root)?.focus({ preventScroll: true });
   }, []);
 

@@ -217,8 +217,6 @@ def test_given_gold_is_not_said_to_be_in_the_log_and_a_new_class_is_warned_of(la
     explorer.press("e")
     explorer.root.get_by_placeholder("Another class").fill("catt")
     explorer.press("Control+Enter")
-    if explorer.button("★ Save anyway").count():
-        explorer.press("Control+Enter")
     expect(explorer.root.locator(".aw-x-notices")).to_contain_text("No worker used 'catt'")
     expect(explorer.status).to_contain_text("11 gold: 10 from the data, 1 mark kept in gold.jsonl")
     lab.python("None", before="review.selection = crowd.truth.index[0]")
