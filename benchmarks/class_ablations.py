@@ -93,6 +93,8 @@ GROUPS: dict[str, Callable[[], list[Case]]] = {
     "simulated, few workers": partial(simulated, "category", 3000, 6, 3, skill=0.6, blind_spots=0.5),
     "simulated wrong majority, 10 marks": partial(with_gold, "colluding", 0.025),
     "colluding": partial(simulated, "category", 400, 20, 7, n_seeds=10, skill=0.85, colluders=0.6),
+    "simulated wrong majority of taggers, 10 marks": partial(with_gold, "colluding taggers", 0.05),
+    "colluding taggers": partial(simulated, "tags", 200, 20, 7, n_seeds=10, skill=0.85, colluders=0.6),
     "simulated, 100 classes": partial(many_classes, 0.0),
     "simulated, 100 classes and a default": partial(many_classes, 0.5),
     "simulated, 20 labels a task": partial(many_classes, 0.0, 20),
@@ -160,6 +162,7 @@ MANY = "simulated, 100 classes", "simulated, 100 classes and a default"
 TAGS = "`ner_val`", "`ner_val` thinned to 2", "simulated tags"
 FEATURES = "simulated", "real, random features"
 GOLD = "real, 10% gold", "simulated wrong majority, 10 marks"
+WRONG_TAGS = "simulated wrong majority of taggers, 10 marks"
 PLAIN, CLUSTERING = aw.DawidSkene(), aw.ClusteringDawidSkene()
 BINARY = aw.ClusteringDawidSkene(binary=True)
 # A title, the values that switch it off, the model, the measure and the groups.
@@ -175,7 +178,8 @@ ABLATIONS: list[tuple[str, dict[str, Any], Any, str, tuple[str, ...]]] = [
     ("Mixing with chance, for dissent", {"uninformative": (0.15, 0, 0.8)}, PLAIN, "log loss", CLASSES),
     ("Mixing with chance, for correlation", {"uninformative": (0.15, 0.15, 0)}, PLAIN, "log loss", CLASSES),
     ("The vote's random vote", {"blind_votes": 0}, aw.MajorityVote(), "calibration error", CLASSES),
-    ("Gold trust", {"gold_trust": GoldTrustRule(wins_needed=np.inf)}, PLAIN, "accuracy", GOLD),
+    ("Gold trust", {"gold_trust": GoldTrustRule(wins_needed=np.inf)}, PLAIN, "accuracy", (*GOLD, WRONG_TAGS)),
+    ("Shrinking the records more", {"gold_trust": GoldTrustRule()}, PLAIN, "accuracy", (GOLD[1], WRONG_TAGS)),
     ("One accuracy for many classes", {"most_full_classes": np.inf}, PLAIN, "accuracy", MANY),
     ("The crowd's confusions of many classes", {"confusion_smoothing": 1e9}, PLAIN, "accuracy", MANY),
     (

@@ -21,6 +21,7 @@ import annowidgets as aw
 from annowidgets.data.gold import match_gold
 from annowidgets.distances.label_distances import LabelDistances
 from annowidgets.distances.merging import Merger, vote_shares
+from annowidgets.models.core.gold_trust import GoldTrustRule
 from annowidgets.models.core.origins import SPOT_CHECK
 from annowidgets.models.core.sums import total_of
 from annowidgets.models.mas import closed_form
@@ -186,6 +187,7 @@ ABLATIONS = [
     ("Gold level", off(level_prior_labels=None), [GOLD, Trial("skills", 0.1)]),
     ("Gold weight", off(most_gold_weight=1), [GOLD, FIVE_GOLD]),
     ("Gold trust", off(overruling_share=0.0), [GOLD, FIVE_GOLD]),
+    ("Shrinking the records", off(gold_trust=GoldTrustRule(prior_labels=1e-6)), [FIVE_GOLD]),
     ("Saturation", off(saturation=0), [CONFIDENCE]),
     ("Confidence line", off(line_noise=NEVER), [Trial("confidence", 0.1)]),
     ("Clicked gold", off(clicked_gold_weight=1), [Trial("confidence", 0.1, c) for c in (True, False)]),

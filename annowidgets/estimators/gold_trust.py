@@ -29,10 +29,10 @@ def class_gold_trust(data: Annotations, gold: Gold, corrections: ClassCorrection
 
 
 def _agreed_classes(data: Annotations) -> AgreedClasses:
-    """A few iterations of plain Dawid-Skene show whom agreement believes."""
+    """By plain Dawid-Skene. Tokens are many, and a few iterations settle them."""
     items = items_of(data)
     fit = ClassFit(items.votes, np.full(items.votes.n_items, NO_GOLD), ClassCorrections())
-    *_, last = fit.em().iterate(10, 1e-4)
+    *_, last = fit.em().iterate(10 if items.are_tokens else 100, 1e-5)
     best = fit.decide(fit.posterior(last).probability)[1]
     return AgreedClasses(data.coded.layout, items.votes, items.task, best)
 

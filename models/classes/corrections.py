@@ -31,9 +31,10 @@ class ClassCorrections:
     accuracy_prior: float = 2.0
     """Imaginary labels at the crowd's accuracy in each worker's accuracy."""
     lone_workers_decide: bool = True
-    gold_trust: GoldTrustRule = GoldTrustRule()  # noqa: RUF009
-    least_kappa: float = 0.25
-    """The workers whom gold favours corroborate it only if their κ with each other is above this."""
+    gold_trust: GoldTrustRule = GoldTrustRule(prior_labels=3)  # noqa: RUF009
+    """A class says less about its worker than a distance does, so records are shrunk more than in MAS."""
+    least_kappa: float = 0.35
+    """The workers whom gold favours corroborate it by no more than their κ with each other, less this."""
     model_choice: ModelChoice | None = ModelChoice()
 
     base_correlation: float = 0.1

@@ -42,8 +42,12 @@ class ClassFit:
     ) -> None:
         self.corrections, self.sequences = corrections, sequences
         # Gold of a class that nobody used says nothing about the others, so the fit leaves it open.
-        gold = np.where(gold < votes.n_classes, gold, NO_GOLD)
+        marked, gold = gold != NO_GOLD, np.where(gold < votes.n_classes, gold, NO_GOLD)
         self.trust, self.trusted = trust, trust.record < 0 if trust and trust.overturns else None
+        # Taken for a sample, corrections would teach that the best workers are the ones who err. But with
+        # no majority anywhere, they are all that can tell two workers apart.
+        if trust and sequences is None and votes.n_voters.max() > 2.5:
+            gold[np.flatnonzero(marked)[trust.corrections]] = NO_GOLD
         first, votes = (with_trust(votes, self.trusted, share) for share in (1e-3, 1.0))
         self.shortlist = self.candidates = None
         if sequences is None and many_classes.are_many(votes, corrections):

@@ -13,7 +13,7 @@ import numpy as np
 
 from annowidgets.models.core.arrays import BoolArray, FloatArray, IntArray
 from annowidgets.models.core.layout import Layout
-from annowidgets.models.core.origins import SPOT_CHECK
+from annowidgets.models.core.origins import CHOSEN, SPOT_CHECK, UNKNOWN
 
 _LEAST_SPREAD = 0.05
 """Labels that are all but equally far from gold win nothing."""
@@ -27,11 +27,11 @@ class GoldTrustRule:
     """The crowd is overturned by more weighted wins than this. A mark brings at most 1."""
     origin_weights: tuple[float, float, float, float] = (1, 0.5, 0.25, 1)
     """What a mark counts for, in the order of `ORIGINS`."""
-    corroboration_range: float = 0.1
-    """Marks count in full from this corroboration up, and for nothing from minus this down."""
+    corroboration_range: tuple[float, float] = (-0.1, 0.1)
+    """Across this range of corroboration, marks go from counting for nothing to counting in full."""
     least_spot_check_weight: float = 0.35
     """A fair sample counts for this much without any corroboration."""
-    prior_labels: float = 3
+    prior_labels: float = 0.5
     """A worker's record is shrunk, by this many labels, to what their dissent suggests."""
     n_checks: int = 5
     """How many random checks are asked for at a time."""
@@ -79,6 +79,8 @@ class GoldTrust:
     """The marks on which following the held-out records comes nearer to gold than the answer."""
     n_misses: int
     """Those on which the answer is wrong, and no nearer to gold than the average label."""
+    corrections: BoolArray
+    """By gold task: whether it seems to have been marked because its answer was wrong."""
     overturns: bool
     checks_wanted: int
     """Above 0 if the marks point against the crowd, but prove too little."""
@@ -131,12 +133,14 @@ def weigh_gold(
     # Two workers have no majority to overturn.
     judged = layout.n_voters > 2
     wins = np.clip((answer - follow(held_out)) / spread, -1, 1).round(8)[judged]
-    n_misses = int((judged & (answer > 0) & (answer >= layout.task_mean(marks.to_gold) - 1e-9)).sum())
-    origin = marks.origin[judged]
+    misses = (answer > 0) & (answer >= layout.task_mean(marks.to_gold) - 1e-9)
+    origin, n_misses = marks.origin[judged], int(misses[judged].sum())
     overturns = _overturns(wins, origin, lambda: corroborate(record), rule)
     wanted = 0 if overturns else _checks_wanted(wins, origin, n_misses, rule)
     mean = float(np.average(marks.to_gold, weights=layout.vote))
-    return GoldTrust(record, count, mean, layout.n_tasks, int((wins > 0).sum()), n_misses, overturns, wanted)
+    corrections = _corrections(misses, marks.origin, rule) & (not overturns)
+    n_wins = int((wins > 0).sum())
+    return GoldTrust(record, count, mean, layout.n_tasks, n_wins, n_misses, corrections, overturns, wanted)
 
 
 def stand_ins(layout: Layout, error: FloatArray, record: FloatArray, has_gold: BoolArray) -> StandIns:
@@ -180,7 +184,7 @@ def _overturns(
     if rule.least_spot_check_weight * by_fair > 1:
         return True
     evidence = float(max(by_fair, weighted / _needed(wins, rule)))
-    return evidence > 1 and evidence * min((1 + corroborate() / rule.corroboration_range) / 2, 1) > 1
+    return evidence > 1 and bool(evidence * np.interp(corroborate(), rule.corroboration_range, (0, 1)) > 1)
 
 
 def _checks_wanted(wins: FloatArray, origin: IntArray, n_misses: int, rule: GoldTrustRule) -> int:
@@ -191,6 +195,13 @@ def _checks_wanted(wins: FloatArray, origin: IntArray, n_misses: int, rule: Gold
     by_wins = wins.sum() > max(_needed(wins, rule), rule.doubtful_wins * len(wins))
     by_misses = n_misses >= max(rule.n_checks, rule.doubtful_misses * len(wins))
     return rule.n_checks - len(fair) % rule.n_checks if by_wins or by_misses else 0
+
+
+def _corrections(misses: BoolArray, origin: IntArray, rule: GoldTrustRule) -> BoolArray:
+    """The misses that a person may have picked, if they outweigh the other such marks."""
+    picked = np.isin(origin, (CHOSEN, UNKNOWN))
+    others = np.array(rule.origin_weights)[origin] @ (picked & ~misses)
+    return picked & misses & ((picked & misses).sum() > others)
 
 
 def _needed(wins: FloatArray, rule: GoldTrustRule) -> float:

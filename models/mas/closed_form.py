@@ -172,7 +172,8 @@ def _with_gold(total: Total, agreement: Fit) -> Fit:
         lambda record: corroboration(*total(_stand_in_distances, agreement, record)),
         statistics.tuning.gold_trust,
     )
-    parameters = replace(agreement.parameters, gold=gold_terms(joined, np.concatenate(errors), statistics))
+    terms = gold_terms(joined, trust, np.concatenate(errors), statistics)
+    parameters = replace(agreement.parameters, gold=terms)
     return Fit(*_evaluated(total, parameters), agreement.record_share, agreement=agreement, gold_trust=trust)
 
 
