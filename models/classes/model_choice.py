@@ -35,7 +35,9 @@ def vote_against(
     weight = ((n_labels + rule.prior_labels) / (dissent / typical + rule.prior_labels)) ** rule.weight_power
     tally = total_by(cell, votes.weight * weight[votes.worker], votes.n_classes * votes.n_items)
     tally = tally.reshape(votes.n_classes, -1).T
-    item = np.flatnonzero(tally.max(axis=1) > tally[np.arange(votes.n_items), best] + TIE)
+    # Gold may be of a class that nobody used, which has no column.
+    known = np.flatnonzero(best < votes.n_classes)
+    item = known[tally.max(axis=1)[known] > tally[known, best[known]] + TIE]
     return item, choose(tally[item])[0]
 
 

@@ -125,6 +125,14 @@ def test_chosen_marks_leave_the_confidence_of_the_others(shared):
     assert abs((corrected.tasks_["confidence"] - model.tasks_["confidence"]).drop(worst).mean()) < 0.02
 
 
+@pytest.mark.filterwarnings("ignore:No worker used")
+@pytest.mark.parametrize("origin", ["spot_check", "queue", "chosen", "unknown"])
+def test_gold_of_a_class_that_nobody_used_is_kept_whatever_its_origin(origin):
+    crowd = wrong_crowd("category")
+    gold = pd.Series("unheard of", crowd.truth.index[:6])
+    assert aw.DawidSkene().fit_predict(crowd.data, aw.KnownGold(gold, origin))[:6].tolist() == gold.tolist()
+
+
 @pytest.mark.pymc
 def test_pymc_follows_the_same_verdict():
     crowd = wrong_crowd("text")
