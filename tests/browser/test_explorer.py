@@ -174,7 +174,8 @@ def test_it_says_when_gold_overrules_agreement(lab):
     crowd = "crowd = aw.simulate.crowd('ranking', labels_per_task=7, colluders=0.65)"
     explorer = ExplorerPage(lab, "crowd.data, model=aw.MAS(inference='em')", before=crowd)
     lab.python("None", before="for task, truth in crowd.truth[:20].items(): review.mark_gold(task, truth)")
-    expect(explorer.root.locator(".aw-x-notice")).to_contain_text("Gold and agreement point opposite ways")
+    expect(explorer.root.locator(".aw-x-notices")).to_contain_text("Gold and agreement point opposite ways")
+    expect(explorer.root.locator(".aw-x-good")).to_contain_text("Learnt from the gold")
 
 
 def test_export_downloads_the_answers(lab):
