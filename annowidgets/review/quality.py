@@ -112,6 +112,9 @@ def estimate_quality(
     spread = max(mean * (1 - mean), 0.02)
     variance = _MODEL_DOUBT**2 * spread + spread / n_open
     basis = "The model's own estimate: no random spot check has tested it."
+    if model.estimates_.checks_wanted:
+        # The model itself suspects the crowd, so its confidence bounds nothing: any score is as likely.
+        variance = 1 / 12
     if n_fair := sum(check.task in fair for check in checks):
         sampled = _spot_check_estimates(checks, fair, n_open)
         # Two imagined checks of the widest spread keep a few lucky ones from closing the interval.

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -76,3 +78,15 @@ def test_selection_is_shared_with_listeners(open_review):
     assert (review.selection, review.selected_worker, events) == (2, "w1", ["selection"] * 2)
     with pytest.raises(aw.InputError, match="no worker 'w9'"):
         review.selected_worker = "w9"
+
+
+def test_the_interval_opens_while_the_model_asks_for_checks(open_review):
+    class Suspicious(aw.Estimator):
+        def estimate(self, data, gold):
+            sure = aw.Estimates.from_errors(data, gold, np.full(len(data), 0.01))
+            return replace(sure, checks_wanted=len(gold.labels))
+
+    review = open_review(model=Suspicious(), background=False)
+    assert review.quality().low > 0.8
+    review.mark_gold(1, worker="w3")
+    assert review.quality().low < 0.7
