@@ -56,8 +56,12 @@ class Marks:
         """Joins two partitions."""
         ours, theirs = self.layout, other.layout
         task, worker = np.append(ours.task, theirs.task + ours.n_tasks), np.append(ours.worker, theirs.worker)
-        arrays = (np.append(vars(self)[name], vars(other)[name]) for name in list(vars(self))[1:])
-        return Marks(Layout(task, worker, ours.n_tasks + theirs.n_tasks, ours.n_workers), *arrays)
+        return Marks(
+            Layout(task, worker, ours.n_tasks + theirs.n_tasks, ours.n_workers),
+            np.append(self.to_gold, other.to_gold),
+            np.append(self.answer_to_gold, other.answer_to_gold),
+            np.append(self.origin, other.origin),
+        )
 
     def pick_to_gold(self, record: FloatArray) -> FloatArray:
         """By task: the mean distance from gold of the labels that have the best `record`."""
