@@ -238,3 +238,13 @@ def test_scikit_learn_can_check_and_clone_an_estimator(name):
     assert model.converged_
     with pytest.raises(NotFittedError):
         check_is_fitted(clone(model))
+
+
+def test_the_editor_takes_back_the_text_that_it_shows():
+    class Colour(Bearing):
+        def parse(self, raw, source=None):
+            return list(bytes.fromhex(raw[1:])) if isinstance(raw, str) else list(raw)
+
+    labels = {"task": [1, 1, 2, 2], "worker": list("abab"), "label": ["#ff0000", "#fe0000"] * 2}
+    data = aw.Annotations(labels, Colour())
+    assert data.parse_label(1, data.kind_spec.to_text([255, 0, 7])) == data.parse_label(1, "#ff0007")

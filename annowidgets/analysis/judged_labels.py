@@ -37,6 +37,8 @@ class JudgedLabels:
             self.items = items_of(self.data)
             self.best, self.classes = self.items.encode(self.data, dict(enumerate(model.estimates_.answer)))
             gold = self.items.encode(self.data, model.gold_.labels)[0]
+            # An answer opens an entity where gold for one word says that it goes on; the gold is the judge.
+            self.best = np.where((gold != NO_GOLD) & (gold < len(self.items.classes)), gold, self.best)
             self.confidence = np.where(gold == NO_GOLD, model.estimates_.confidence[self.items.task], 1.0)
         else:
             remedy = " Give tasks= with each task's text." if self.data.kind_spec.marks_characters else ""

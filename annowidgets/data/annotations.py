@@ -1,5 +1,7 @@
 """Several workers' labels for each task, validated."""
 
+import contextlib
+import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -236,6 +238,14 @@ class Annotations:
         """
         kind, code = self.kind_spec, self.coded.task_code(task)
         length = None if code is None else kind.length(self.coded.labels_of(code)[0])
+        if (
+            kind.cell_type == "any"
+            and isinstance(label, str)
+            and isinstance(self.coded.distinct[0], list | dict)
+        ):
+            # `to_text` writes such labels as JSON, which a user's own `parse` need not read.
+            with contextlib.suppress(ValueError):
+                label = json.loads(label) if label.lstrip().startswith(("[", "{")) else label
         parsed = kind.parse_gold(label, self.source(task), length)
         return self._as_own_class(parsed) if kind.is_class else parsed
 

@@ -21,6 +21,8 @@ class LeanTuning:
 
     level: float = 0.05
     """How often chance alone may pass for a lean."""
+    crowd_level: float = 0.01
+    """The same for whether the crowd leans at all, which is tested again after every mark."""
     trim: float = 0.2
     """The share of offsets at either end that a mean leaves out."""
     fewest_marks: int = 5
@@ -149,10 +151,10 @@ class Leans:
         typed, tuning = typed & ~np.isnan(found).all(axis=1), self.tuning
         if typed.sum() < tuning.fewest_marks:
             return (), loss
-        if not any(
-            leans := tuple(shrunk_mean((found * scale[:, None])[typed], tuning.trim, tuning.level).tolist())
-        ):
+        measured = (found * scale[:, None])[typed]
+        if not shrunk_mean(measured, tuning.trim, tuning.crowd_level).any():
             return (), loss
+        leans = tuple(shrunk_mean(measured, tuning.trim, tuning.level).tolist())
         left = self.distances.between_each(tasks, self.removed(answers, leans, tasks), truth)
         return (leans, left) if left[typed].sum() < loss[typed].sum() else ((), loss)
 

@@ -62,7 +62,7 @@ class ConfusionEstimator(ClassEstimator):
         def snapshot(iteration: Iteration) -> "ConfusionEstimator":
             posterior = fit.posterior(iteration)
             beliefs = fit.beliefs(posterior.probability, marks, classes, items.is_binary)
-            between, told = without_gold, self._progress(iteration, notes)
+            between, told, by_vote = without_gold, self._progress(iteration, notes), None
             if rule and iteration.objectives:
                 # Until some mark can judge, this fit serves to show where to ask, which saves a second one.
                 if not (between and can_judge(gold)):
@@ -74,7 +74,8 @@ class ConfusionEstimator(ClassEstimator):
             kept = without_gold or (between if has_ended and not gold.labels else None)
             skills = skill_counts(items.votes, beliefs).skills(self._corrections)
             estimates = estimates_of(data, gold, items, beliefs, skills, **told)
-            estimates = with_gold_trust(estimates, fit.trust)
+            # Marks that handed the answers to the vote spoke against the model, not against the crowd.
+            estimates = with_gold_trust(estimates, fit.trust if by_vote is None else None)
             warm_start = posterior if iteration.objectives else None
             return self._fitted(
                 data, gold, estimates, beliefs_=beliefs, warm_start_=warm_start, _disagreements=kept, **more

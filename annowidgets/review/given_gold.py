@@ -1,11 +1,14 @@
 """The gold that a fit starts from: the export's own, and over it what the user named."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold, KnownGold, match_gold
 from annowidgets.readers import read_gold
+from annowidgets.readers.own_outputs import is_own_answers
 from annowidgets.review.gold_book import GoldBook
 from annowidgets.storage.gold_log import is_gold_log
 from annowidgets.wording import warn
@@ -16,6 +19,8 @@ def given_gold(data: Annotations, source: Any = None) -> Gold:
     known = source if isinstance(source, KnownGold) else KnownGold(source, "unknown")
     own = match_gold(data, data.gold)
     if not is_gold_log(known.labels):
+        if isinstance(known.labels, str | os.PathLike):
+            _warn_of_guesses(Path(known.labels).expanduser())
         named = match_gold(data, KnownGold(read_gold(known.labels, data), known.origin))
         return Gold(
             dict(sorted((own.labels | named.labels).items())), origins=named.origins, files=named.files
@@ -27,3 +32,14 @@ def given_gold(data: Annotations, source: Any = None) -> Gold:
     gold = book.gold
     stated = {} if known.origin == "unknown" else dict.fromkeys(book.marks, known.origin)
     return replace(gold, origins=stated | gold.origins)
+
+
+def _warn_of_guesses(path: Path) -> None:
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(4096)
+        if is_own_answers(path, start):
+            warn(
+                f"{path.name} holds answers, and every row is taken as gold, the model's guesses too. "
+                "To carry on with only what was marked, give the gold log, or the rows whose source is gold."
+            )

@@ -4,13 +4,14 @@ import operator
 import os
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.gold import Gold, Marked, parse_gold
 from annowidgets.data.ids import id_key
 from annowidgets.errors import InputError, UnsavedMarkError
-from annowidgets.storage.fingerprints import fingerprint, mismatch, question_of
+from annowidgets.storage.fingerprints import Misfits, fingerprint, question_of
 from annowidgets.storage.gold_entries import Entry, current_user, in_order, time_after
 from annowidgets.storage.gold_log import GoldLog
 from annowidgets.storage.stored_labels import restore_label, store_label, stored_id
@@ -46,6 +47,8 @@ class GoldBook:
         self._history: dict[str, list[Entry]] = {}
         self._played: dict[int, _Played] = {}
         self._unusable: dict[str, str] = {}
+        self._finder = Misfits(data)
+        self._misfits: dict[str, str] = {}
         self._known_at_start: set[str] = set()
         self._own: set[str] = set()
         self._objects: dict[str, Any] = {}
@@ -67,7 +70,12 @@ class GoldBook:
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._undone)
+        """Not over a mark that someone else has made since."""
+        if not self._undone or (task := self._data.coded.task_code((last := self._undone[-1]).task)) is None:
+            return False
+        label = self._objects.get(last.id)
+        theirs = self.would_replace(task, label, token=last.token, part=last.part)
+        return theirs is None or theirs.at < last.at
 
     @property
     def entries(self) -> list[Entry]:
@@ -117,7 +125,8 @@ class GoldBook:
         after = label if new.is_whole else self._apply(task, gold, new)
         if label is not None and self._upholds(after, gold, task):
             return None
-        for entry in reversed(self._history[id_key(name)]):
+        standing = self._history[id_key(name)]
+        for earlier, entry in reversed(list(pairwise([new, *standing]))):
             is_mine = entry.id in self._own or (
                 entry.by == self.reviewer and entry.id in self._known_at_start
             )
@@ -125,10 +134,12 @@ class GoldBook:
                 entry.action == "mark"
                 and not is_mine
                 and entry.overlaps(new)
-                and not self._misfit(task, entry)
+                and entry.id not in self._misfits
             ):
                 return entry
-            if entry.is_whole or (entry.token, entry.part) == (new.token, new.part):
+            # Repeating someone's mark does not make it one's own.
+            covers = entry.is_whole or (entry.token, entry.part) == (new.token, new.part)
+            if covers and entry.label != earlier.label:
                 break
         return None
 
@@ -220,7 +231,10 @@ class GoldBook:
         for entry in entries:
             every[key := id_key(entry.task)].append(entry)
             history[key] += [entry] * (entry.action != "undo" and entry.id not in undone)
-        changed = [key for key, standing in history.items() if standing != self._history.get(key)]
+        misfits = self._finder.among([entry for entry in entries if entry.id not in self._own])
+        known = self._history if misfits == self._misfits else {}
+        changed = [key for key, standing in history.items() if standing != known.get(key)]
+        self._misfits = misfits
         for key in changed:
             self._unusable.pop(key, None)
             if (task := self._data.coded.task_code(key)) is not None:
@@ -282,11 +296,11 @@ class GoldBook:
             label, marked, origin = marked.beneath, None, None
         beneath = label
         for entry in every:
-            if entry.check is not None and not self._misfit(task, entry):
+            if entry.check is not None and entry.id not in self._misfits:
                 self.checks = self.checks | {task: entry.check | {"at": entry.at}}
         for entry in standing:
             try:
-                if reason := self._misfit(task, entry):
+                if reason := self._misfits.get(entry.id):
                     raise InputError(reason)
                 label = self._apply(task, label, entry)
             except InputError as error:
@@ -299,13 +313,6 @@ class GoldBook:
                 mark = entry
             marked, origin = Marked(entry.id, beneath), mark.origin if mark else origin
         return _Played(label, None, marked, None) if label is None else _Played(label, mark, marked, origin)
-
-    def _misfit(self, task: int, entry: Entry) -> str | None:
-        if entry.id in self._own:
-            return None
-        if entry.question and self._question and entry.question != self._question:
-            return f"the mark answers the question {entry.question!r}"
-        return mismatch(self._data, task, entry.made_on) if entry.made_on else None
 
     def _apply(self, task: int, label: Any, entry: Entry) -> Any:
         if entry.token is not None:

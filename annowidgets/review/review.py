@@ -189,7 +189,7 @@ class Review:
 
     @property
     def can_redo(self) -> bool:
-        """Whether something was undone since the latest mark."""
+        """Whether something was undone since the latest mark, and nobody else has marked its task since."""
         return self._book.can_redo
 
     @property
@@ -310,6 +310,7 @@ class Review:
 
     def redo(self) -> None:
         """Makes again what `undo` last took back, if there is anything."""
+        self._take_in_others()
         if self.can_redo:
             self._change(self._book.redo)
 

@@ -2,14 +2,19 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from typing import Any
 
 from annowidgets.data.annotations import Annotations
 from annowidgets.data.ids import id_key
 from annowidgets.kinds.base import source_text
 from annowidgets.readers.tables import ranked_role
+from annowidgets.storage.gold_entries import Entry
 
 _MOST_LABELS = 8
+_MOST_MISFITS = 0.2
+"""The share of marks whose tasks may have been relabelled before the data counts as another."""
+_OTHER_LABELS = "the mark was made on other labels"
 
 
 def question_of(data: Annotations) -> str | None:
@@ -20,29 +25,65 @@ def question_of(data: Annotations) -> str | None:
 
 
 def fingerprint(data: Annotations, task: int) -> dict[str, Any]:
-    """Digests of the task's text, its media's names, and its first few workers' labels."""
-    return _shown(data, task) | {"labels": dict(list(_labels(data, task).items())[:_MOST_LABELS])}
+    """Digests of the task's text, its media's names, its first few labels, and the data as a whole."""
+    labels = dict(list(_labels(data, task).items())[:_MOST_LABELS])
+    return _shown(data, task) | {"labels": labels, "data": data.derived(_data_digest)}
 
 
-def mismatch(data: Annotations, task: int, made_on: dict[str, Any]) -> str | None:
-    """Why this cannot be the task that had this fingerprint. Labels may have been added or left out since."""
-    shown = _shown(data, task)
-    if differing := [part for part in shown if made_on.get(part, shown[part]) != shown[part]]:
-        return f"the mark was made on another {differing[0]}"
-    then, now = made_on.get("labels") or {}, _labels(data, task)
-    same_source = any(part in made_on for part in shown)
-    if not same_source and (both := then.keys() & now.keys()):
-        fits = 2 * sum(then[worker] == now[worker] for worker in both) > len(both)
-    else:
-        # One text can be labelled for two questions, which only the classes tell apart.
-        fits = not (then and data.kind_spec.is_class) or not data.derived(_classes).isdisjoint(then.values())
-    return None if fits else "the mark was made on other labels"
+class Misfits:
+    """Finds the entries of a log that were made on other data. Each is compared once."""
+
+    def __init__(self, data: Annotations) -> None:
+        self._data, self._question = data, question_of(data)
+        self._compared: dict[str, tuple[str | None, bool]] = {}
+
+    def among(self, entries: list[Entry]) -> dict[str, str]:
+        """The reason for each one's id.
+
+        A few class labels often match by chance. So entries that have only labels to go by stand or fall
+        with the others that were made on the same data.
+        """
+        reasons, by_data = {}, defaultdict(list)
+        for entry in entries:
+            if (task := self._data.coded.task_code(entry.task)) is None:
+                continue
+            if entry.id not in self._compared:
+                self._compared[entry.id] = self._compare(task, entry)
+            reason, by_labels_alone = self._compared[entry.id]
+            if reason:
+                reasons[entry.id] = reason
+            if by_labels_alone:
+                by_data[str((entry.made_on or {}).get("data"))].append(entry.id)
+        for together in by_data.values():
+            if sum(name in reasons for name in together) > _MOST_MISFITS * len(together):
+                reasons |= dict.fromkeys(together, _OTHER_LABELS)
+        return reasons
+
+    def _compare(self, task: int, entry: Entry) -> tuple[str | None, bool]:
+        """Why it does not fit, if so, and whether only labels could tell. Some may have come or gone."""
+        data, made_on = self._data, entry.made_on
+        if entry.question and self._question and entry.question != self._question:
+            return f"the mark answers the question {entry.question!r}", False
+        if not made_on:
+            return None, False
+        shown, then = _shown(data, task), made_on.get("labels") or {}
+        if differing := [part for part in shown if made_on.get(part, shown[part]) != shown[part]]:
+            return f"the mark was made on another {differing[0].removeprefix('exact_')}", False
+        if any(part in made_on for part in shown):
+            # One text can be labelled for two questions, which only the classes tell apart.
+            is_other = data.kind_spec.is_class and data.derived(_classes).isdisjoint(map(str, then.values()))
+            return _OTHER_LABELS if is_other else None, False
+        now = _labels(data, task)
+        same = [then[worker] == now[worker] for worker in then.keys() & now.keys()]
+        return None if 2 * sum(same) > len(same) else _OTHER_LABELS, True
 
 
 def _shown(data: Annotations, task: int) -> dict[str, str]:
     """Without what changes when data is moved or saved again: white space, folders and a link's query."""
     source = data.source(data.coded.tasks[task])
     parts = {"text": "".join(source_text(source).split())}
+    if data.kind_spec.marks_characters:
+        parts["exact_text"] = source_text(source)  # White space moves offsets.
     for medium in ("image", "audio"):
         parts[medium] = re.split(r"[/\\]", str(source.get(medium, "")).partition("?")[0])[-1]
     return {part: _digest(content) for part, content in parts.items() if content}
@@ -53,6 +94,11 @@ def _labels(data: Annotations, task: int) -> dict[str, str]:
     workers = coded.workers[coded.layout.worker[coded.layout.rows(task)]].tolist()
     given = zip(workers, coded.labels_of(task), strict=True)
     return {id_key(worker): _label_digest(data, label) for worker, label in given}
+
+
+def _data_digest(data: Annotations) -> str:
+    n_tasks = data.coded.layout.n_tasks
+    return _digest(repr([len(data), *(_labels(data, task) for task in range(0, n_tasks, n_tasks // 20 + 1))]))
 
 
 def _classes(data: Annotations) -> set[str]:

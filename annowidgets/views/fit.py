@@ -22,7 +22,7 @@ def fit_view(
     if marks is None:
         marks, marked = model.gold_.labels, model.gold_.marked
     gold = count_gold(model.data_.kind_spec, marks, marked)
-    further = {"partly marked": gold["partly"], "of these marked in a review": gold["marked"]}
+    further = {"partly marked": gold["partly"], "marked in a review, whole or in part": gold["marked"]}
     figures = {
         f"labels ({model.data_.kind})": f"{layout.n_labels:,}",
         "tasks": f"{layout.n_tasks:,}",

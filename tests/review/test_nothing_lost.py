@@ -333,3 +333,52 @@ def test_format_version_2_opens_whole(open_review, log):
     assert review.origins.to_dict() == {1: "spot_check", 2: "chosen", 3: "spot_check"}
     assert "2 random spot checks" in review.quality().basis
     assert (len(review.history), review.history["reason"][2]) == (7, "the tense is ☔ right")
+
+
+@pytest.mark.parametrize("prefix", ["", "new "])
+def test_marks_that_match_another_batch_by_chance_are_set_aside_with_the_rest(open_review, log, prefix):
+    first, second = (aw.simulate.crowd("category", 60, 4, 3, random_state=seed) for seed in (0, 1))
+    mark(open_review(first.data, model="majority-vote", gold_log=log), first, first.truth.index[:40])
+    batch = second.frame.assign(worker=prefix + second.frame["worker"].astype(str))
+    with pytest.warns(aw.AnnoWarning, match="made on other labels.*35 more tasks"):
+        assert open_review(batch, model="majority-vote", gold_log=log).gold.empty
+
+
+def test_one_relabelled_task_costs_only_its_own_mark(open_review, log):
+    review = open_review(answers(*"abababab"), model="majority-vote", gold_log=log)
+    for task in range(8):
+        review.mark_gold(task, "a")
+    with pytest.warns(aw.AnnoWarning, match="task 7"):
+        assert len(open_review(answers(*"abababaa"), model="majority-vote", gold_log=log).gold) == 7
+
+
+def test_spans_are_set_aside_when_white_space_moves_their_offsets(open_review, log):
+    def opened(text, span):
+        tasks = pd.DataFrame({"task": [0, 1], "text": text})
+        return open_review(answers([span], [span]), model="sad", tasks=tasks, gold_log=log)
+
+    opened("Hi\nAda", [3, 6]).mark_gold(0, [[3, 6]])
+    with pytest.warns(aw.AnnoWarning, match="made on another text"):
+        assert opened("Hi\r\nAda", [4, 7]).gold.empty
+
+
+def test_neither_redo_nor_agreeing_first_gets_round_another_persons_mark(open_review, log):
+    mine, theirs = (open_review(gold_log=log, reviewer=name, background=False) for name in ("lead", "deputy"))
+    mine.mark_gold(1, "mine")
+    mine.undo()
+    theirs.mark_gold(1, "theirs")
+    mine.redo()
+    assert (mine.gold[1], mine.can_redo) == ("theirs", False)
+    mine.mark_gold(1, "theirs", overwrite=False)
+    with pytest.raises(aw.MarkConflictError, match="deputy"):
+        mine.mark_gold(1, "mine", overwrite=False)
+    mine.mark_gold(1, "mine")
+    mine.undo()
+    mine.redo()
+    assert mine.gold[1] == "mine"
+
+
+def test_exported_guesses_are_not_taken_for_gold_in_silence(open_classes, tmp_path):
+    exported = open_classes().export(tmp_path / "answers.csv")
+    with pytest.warns(aw.AnnoWarning, match="the model's guesses too"):
+        open_classes(gold=exported)

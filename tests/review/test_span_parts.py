@@ -98,3 +98,12 @@ def test_marking_words_of_spans_equals_marking_tokens_of_tags():
         spans = [[bounds[a][0], bounds[b - 1][1], name] for a, b, name in tags_to_spans(answer)]
         expected = aw.kinds.Tags().completed(marks, answer, source)
         assert spans_to_tags(kind.completed(gold, spans, source), bounds) == expected
+
+
+def test_a_worker_who_was_right_about_an_inner_word_is_no_longer_wrong(open_review, spans):
+    review = open_review(spans, model="sad", background=False)
+    cards = Cards(review.model)
+    members = [member for cluster in cards.card("c").mistakes for member in cards.members(cluster.id)]
+    mark = cards.gold_mark(next(m.id for m in members if m.word == "King"), True)
+    review.mark_gold(mark.task, mark.label)
+    assert Cards(review.model).card("c").summary.n_mistakes == cards.card("c").summary.n_mistakes - 1

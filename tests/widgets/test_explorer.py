@@ -195,7 +195,7 @@ def test_every_view_counts_gold_alike(explore, tmp_path):
     review.mark_gold(crowd.truth.index[5], crowd.truth.iloc[5])
     review.mark_gold(crowd.truth.index[6], "O", token=0)
     assert shown(review)["status"]["gold"] == {"whole": review.quality().n_gold, "partly": 1, "marked": 2}
-    tiles = ["<b>4</b> tasks with gold", "<b>1</b> partly marked", "<b>2</b> of these marked"]
+    tiles = ["<b>4</b> tasks with gold", "<b>1</b> partly marked", "<b>2</b> marked in a review"]
     for page in (review.widget.static_html(), review.report(tmp_path / "report.html").read_text("utf-8")):
         assert all(tile in page for tile in tiles)
 
