@@ -70,9 +70,12 @@ export const spans: Renderer<Span[]> = {
       </Mark>,
       " ",
     ]);
+    // In a long text the gold words may be out of sight, or in no span at all.
+    const gold = goldPartsOf(label, setting).map((part) => [<Gold>{excerpt(part, characters)}</Gold>, " "]);
     return [
       <Strip label={label} setting={setting} />,
       <div class="aw-k-marked aw-k-excerpts">{label.length ? excerpts : <Nothing of="spans" />}</div>,
+      gold.length > 0 && <div class="aw-k-marked aw-k-excerpts">Checked: {gold}</div>,
     ];
   },
 };

@@ -299,6 +299,7 @@ def test_keys_still_work_after_a_button_that_goes(lab, kind, label, other, butto
     ("kind", "label", "source", "mark", "gold"),
     [
         ("spans", [[0, 3]], {"text": "Ada met Bo"}, "[[8, 10]], part=(4, 10)", ["met ", "Bo"]),
+        ("spans", [[0, 3]], {"text": "Ada met Bo. " * 30}, "[], part=(4, 7)", ["met"]),
         ("tags", ["B-PER", "O", "O"], {"tokens": ["Ada", "met", "Bo"]}, "'B-PER', token=2", ["Bo"]),
     ],
 )
