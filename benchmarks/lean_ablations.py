@@ -99,14 +99,32 @@ def marks(how: str, model: aw.MAS, truth: list[Any], draw: int) -> Gold:
     return Gold(labels, origins={} if how.endswith("unknown") else dict.fromkeys(labels, origin))
 
 
-def unmarked_scores(name: str, how: str, change: dict[str, Any]) -> Any:
+def prepared(
+    name: str, change: dict[str, Any], how: str, n_draws: int
+) -> tuple[aw.MAS, list[Any], list[Gold]]:
     data, by_task = crowd(name)
     truth = [data.kind_spec.parse(by_task[task]) for task in data.coded.tasks]
     model = aw.MAS(inference="em", merge=True).fit(data)
-    golds = [marks(how, model, truth, draw) for draw in range(1 if how == "none" else 3)]
+    golds = [marks(how, model, truth, draw) for draw in range(n_draws)]
     derived = model.distances_._derived
     derived[Leans], model.merged_ = Leans(model.distances_, LeanTuning(**change)), None
     del derived[Merger.after_trial]
+    return model, truth, golds
+
+
+def reviews_told_of_a_lean(change: dict[str, Any]) -> int:
+    """Of 20 reviews of a crowd that hardly leans, those told of a lean after 5, 7, 10, 14 or 20 marks."""
+    model, _, golds = prepared("boxes", change, "random", 20)
+
+    def is_told(gold: Gold, n: int) -> bool:
+        first = Gold(dict(list(gold.labels.items())[:n]), origins=dict(list(gold.origins.items())[:n]))
+        return any("draws boxes" in sentence for sentence in refit(model, first).estimates_.learnt)
+
+    return sum(any(is_told(gold, n) for n in (5, 7, 10, 14, 20)) for gold in golds)
+
+
+def unmarked_scores(name: str, how: str, change: dict[str, Any]) -> Any:
+    model, truth, golds = prepared(name, change, how, 1 if how == "none" else 3)
     return np.array(
         [np.delete(scores(refit(model, gold), truth), list(gold.labels)).mean() for gold in golds]
     )
@@ -118,3 +136,6 @@ def run() -> Iterator[Figure]:
         used, changed = (f"{(x - nothing).mean():+.4f} ({(x - nothing).min():+.4f})" for x in found)
         pays = bool(found[0].mean() > found[1].mean())
         yield Figure(f"{part}: {name}; marks: {how}", f"{used}; without, {changed}", "it pays", pays)
+    strict, plain = map(reviews_told_of_a_lean, ({}, {"crowd_level": LeanTuning.level}))
+    what = "The stricter test: reviews of `boxes`, out of 20, that are told of a lean at some point"
+    yield Figure(what, f"{strict}; without, {plain}", "it pays", strict < plain)
