@@ -134,7 +134,9 @@ def test_our_own_output_is_kept_while_it_is_the_data_or_the_gold():
     aw.write(fit(), "answers.csv")
     assert_kept(fit("labels.csv"), "labels.csv", "read from")
     assert_kept(fit(data, read_gold("answers.csv", data)), "answers.csv", "gold")
-    with aw.explore(data, model="majority-vote", gold=aw.KnownGold("answers.csv", "chosen")) as review:
+    with pytest.warns(aw.AnnoWarning, match="guesses"):
+        review = aw.explore(data, model="majority-vote", gold=aw.KnownGold("answers.csv", "chosen"))
+    with review:
         review.mark_gold("t0", "dog")
         assert_kept(review, "answers.csv", "gold")
         assert_kept(aw.load(aw.save(review, "fit.annowidgets")), "answers.csv", "gold")
