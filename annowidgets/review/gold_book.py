@@ -297,7 +297,7 @@ class GoldBook:
         beneath = label
         for entry in every:
             if entry.check is not None and entry.id not in self._misfits:
-                self.checks = self.checks | {task: entry.check | {"at": entry.at}}
+                self.checks[task] = entry.check | {"at": entry.at}
         for entry in standing:
             try:
                 if reason := self._misfits.get(entry.id):
